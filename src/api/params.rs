@@ -1,0 +1,98 @@
+//! Parameters that several routes share.
+
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{Problem, Result};
+use crate::registry::{Reference, ShortText, SubjectName};
+
+const DEFAULT_LIMIT: usize = 500;
+const MAX_LIMIT: usize = 5000;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct SubjectPath {
+    #[param(example = "demo")]
+    namespace: String,
+    #[param(example = "orchard")]
+    name: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct VersionPath {
+    /// Any spelling of the version. Except to publish, also `latest`.
+    #[param(example = "1.26.0")]
+    version: String,
+}
+
+async fn path<T: serde::de::DeserializeOwned + Send>(parts: &mut Parts) -> Result<T> {
+    let extracted = Path::from_request_parts(parts, &()).await;
+    extracted.map(|Path(path)| path).map_err(|rejection| Problem::invalid_request(rejection.body_text()))
+}
+
+impl<S: Sync> FromRequestParts<S> for SubjectName {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let SubjectPath { namespace, name } = path(parts).await?;
+        Self::new(&namespace, &name).map_err(Problem::invalid_request)
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Reference {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        let subject = SubjectName::from_request_parts(parts, state).await?;
+        let VersionPath { version } = path(parts).await?;
+        Ok(Self { subject, version: version.parse().map_err(Problem::invalid_request)? })
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// Items on a page. A larger number is taken for the maximum.
+    #[param(value_type = Option<usize>, minimum = 1, maximum = 5000, default = 500)]
+    limit: Option<std::num::NonZero<usize>>,
+    /// The `next_cursor` of the previous page.
+    #[param(value_type = Option<String>)]
+    cursor: Option<ShortText>,
+}
+
+impl Paging {
+    pub fn limit(&self) -> usize {
+        self.limit.map_or(DEFAULT_LIMIT, |limit| limit.get().min(MAX_LIMIT))
+    }
+
+    pub fn cursor(&self) -> Option<&str> {
+        self.cursor.as_ref().map(|cursor| cursor.0.as_str()).filter(|cursor| !cursor.is_empty())
+    }
+
+    pub fn bad_cursor(&self) -> Problem {
+        Problem::invalid_request(format!(
+            "cursor: {:?} is not a `next_cursor` of this list",
+            self.cursor().unwrap_or_default()
+        ))
+    }
+
+    /// A page of a list that never changes, so that a position can serve as the cursor.
+    pub fn of_fixed<T>(&self, items: impl Iterator<Item = T>) -> Result<(Vec<T>, Option<String>)> {
+        let start: usize = self.cursor().map_or(Ok(0), str::parse).map_err(|_| self.bad_cursor())?;
+        Ok(self.take(items.skip(start), |_| (start + self.limit()).to_string()))
+    }
+
+    /// The first page of `items`, with a cursor made from its last item if more follow.
+    pub fn take<T>(
+        &self,
+        mut items: impl Iterator<Item = T>,
+        cursor: impl FnOnce(&T) -> String,
+    ) -> (Vec<T>, Option<String>) {
+        let page: Vec<T> = items.by_ref().take(self.limit()).collect();
+        let next_cursor = items.next().and(page.last()).map(cursor);
+        (page, next_cursor)
+    }
+}

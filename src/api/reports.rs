@@ -1,0 +1,116 @@
+//! Comparing, linting, and the rules behind both.
+
+use axum::Json;
+use axum::extract::{Query, State};
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::params::{Paging, SubjectPath, VersionPath};
+use super::{AppState, Problem, Result};
+use crate::compat::Scope;
+use crate::registry::Reference;
+use crate::report::{Filter, Report, Rule, RuleDoc, Severity};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Span {
+    /// The version in use, as `namespace/name@version` or `namespace/name@latest`.
+    #[param(value_type = String, example = "demo/orchard@1.26.0")]
+    from: Reference,
+    /// The version to go to. It may be older, or of another subject with the same format.
+    #[param(value_type = String, example = "demo-fork/orchard@1.28.0")]
+    to: Reference,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FilterParams {
+    /// Only findings of these severities, separated by commas.
+    #[param(example = "breaking,undecided")]
+    severity: Option<String>,
+    /// Only findings of these rules, separated by commas.
+    rule: Option<String>,
+    /// Only findings about the entity of this name. A final `*` matches any ending.
+    entity: Option<String>,
+}
+
+impl FilterParams {
+    fn page(self, report: &Report, paging: &Paging) -> Result<Report> {
+        fn list<T>(
+            parameter: &str,
+            text: Option<String>,
+            parse: impl Fn(&str) -> std::result::Result<T, String>,
+        ) -> Result<Vec<T>> {
+            let items =
+                text.iter().flat_map(|text| text.split(',')).map(str::trim).filter(|item| !item.is_empty());
+            items
+                .map(|item| {
+                    parse(item).map_err(|cause| Problem::invalid_request(format!("{parameter}: {cause}")))
+                })
+                .collect()
+        }
+        let severity = |text: &str| {
+            Severity::from_str(text, false)
+                .map_err(|_| format!("`{text}` is not one of breaking, undecided, warning and info"))
+        };
+        let filter = Filter {
+            severities: list("severity", self.severity, severity)?,
+            rules: list("rule", self.rule, str::parse)?,
+            entity: self.entity,
+        };
+        let (findings, next_cursor) =
+            paging.of_fixed(report.findings.iter().filter(|finding| filter.matches(finding)))?;
+        Ok(Report { next_cursor, ..report.showing(findings) })
+    }
+}
+
+/// Compare two versions
+#[utoipa::path(
+    get, path = "/v1/compare", tag = "reports", params(Span, Scope, FilterParams, Paging),
+    responses(
+        (status = OK, description = "What breaks, for whom, and what to do", body = Report),
+        (status = NOT_FOUND, description = "No such subject, version or entity"),
+        (status = UNPROCESSABLE_ENTITY, description = "The two versions have different formats"),
+    ),
+)]
+pub async fn compare(
+    State(registry): State<AppState>,
+    Query(span): Query<Span>,
+    Query(scope): Query<Scope>,
+    Query(filter): Query<FilterParams>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Report>> {
+    let (report, bump) = registry.compare(&span.from, &span.to, scope).await?;
+    Ok(Json(Report { bump, ..filter.page(&report, &paging)? }))
+}
+
+/// Lint one version
+#[utoipa::path(
+    get, path = "/v1/subjects/{namespace}/{name}/versions/{version}/lint", tag = "reports",
+    params(SubjectPath, VersionPath, FilterParams, Paging),
+    responses(
+        (status = OK, description = "The faults of this version", body = Report),
+        (status = NOT_FOUND, description = "No such subject or version"),
+    ),
+)]
+pub async fn lint(
+    State(registry): State<AppState>,
+    reference: Reference,
+    Query(filter): Query<FilterParams>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Report>> {
+    let report = registry.lint(&reference).await?;
+    Ok(Json(filter.page(&report, &paging)?))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct RuleList {
+    rules: Vec<RuleDoc>,
+}
+
+/// List the rules
+#[utoipa::path(get, path = "/v1/rules", tag = "reports", responses((status = OK, description = "Every rule", body = RuleList)))]
+pub async fn list_rules() -> Json<RuleList> {
+    Json(RuleList { rules: Rule::catalogue().to_vec() })
+}

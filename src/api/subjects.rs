@@ -1,0 +1,80 @@
+//! Listing subjects, and setting how one is ordered.
+
+use axum::Json;
+use axum::extract::{Query, State};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::params::{Paging, SubjectPath};
+use super::{AppState, Result};
+use crate::formats::Format;
+use crate::registry::{ShortText, SubjectInfo, SubjectName};
+use crate::version::Scheme;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct SubjectSearch {
+    /// Only subjects whose name contains this text.
+    #[param(value_type = Option<String>)]
+    q: Option<ShortText>,
+    format: Option<Format>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct SubjectList {
+    subjects: Vec<SubjectInfo>,
+    #[schema(required)]
+    next_cursor: Option<String>,
+}
+
+/// List and search subjects
+#[utoipa::path(
+    get, path = "/v1/subjects", tag = "subjects", params(SubjectSearch, Paging),
+    responses((status = OK, description = "Subjects by name", body = SubjectList)),
+)]
+pub async fn list_subjects(
+    State(registry): State<AppState>,
+    Query(search): Query<SubjectSearch>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<SubjectList>> {
+    let (text, after) = (search.q.unwrap_or_default().0, paging.cursor().unwrap_or_default());
+    let found = registry.subjects(&text, search.format, after, paging.limit() + 1).await?;
+    let (subjects, next_cursor) = paging.take(found.into_iter(), |last| last.subject.clone());
+    Ok(Json(SubjectList { subjects, next_cursor }))
+}
+
+/// Describe a subject
+#[utoipa::path(
+    get, path = "/v1/subjects/{namespace}/{name}", tag = "subjects", params(SubjectPath),
+    responses(
+        (status = OK, description = "The subject", body = SubjectInfo),
+        (status = NOT_FOUND, description = "No such subject"),
+    ),
+)]
+pub async fn get_subject(State(registry): State<AppState>, name: SubjectName) -> Result<Json<SubjectInfo>> {
+    Ok(Json(registry.subject(&name).await?.info()))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SubjectUpdate {
+    scheme: Scheme,
+}
+
+/// Set how a subject's versions are ordered
+#[utoipa::path(
+    patch, path = "/v1/subjects/{namespace}/{name}", tag = "subjects", params(SubjectPath), request_body = SubjectUpdate,
+    responses(
+        (status = OK, description = "The subject as it is now", body = SubjectInfo),
+        (status = NOT_FOUND, description = "No such subject"),
+        (status = UNSUPPORTED_MEDIA_TYPE, description = "The body is not sent as JSON"),
+        (status = UNPROCESSABLE_ENTITY, description = "The scheme is unknown, or does not fit the stored labels"),
+    ),
+)]
+pub async fn update_subject(
+    State(registry): State<AppState>,
+    name: SubjectName,
+    Json(update): Json<SubjectUpdate>,
+) -> Result<Json<SubjectInfo>> {
+    Ok(Json(registry.set_scheme(&name, update.scheme).await?))
+}

@@ -1,0 +1,154 @@
+//! Publishing, listing, fetching and yanking versions.
+
+use axum::Json;
+use axum::body::Bytes;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use axum::http::header::X_CONTENT_TYPE_OPTIONS;
+use axum::response::IntoResponse;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::params::{Paging, SubjectPath, VersionPath};
+use super::{AppState, Result};
+use crate::formats::{Format, Hints};
+use crate::registry::{Publication, Reference, ShortText, SubjectName, VersionInfo};
+use crate::version::Scheme;
+
+/// A file as it is.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+struct File(#[expect(dead_code, reason = "it only describes a body")] Vec<u8>);
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PublishParams {
+    /// Detected if left out.
+    format: Option<Format>,
+    /// Picks from a Terraform dump of several providers: a name, `namespace/name` or a whole address.
+    #[param(value_type = Option<String>)]
+    provider: Option<ShortText>,
+    /// Sets the subject's ordering along with a new version. Inferred from the labels if never set.
+    scheme: Option<Scheme>,
+}
+
+/// Publish a version
+///
+/// The body is the schema file: JSON or YAML, plain, gzip or zstd, whatever the `Content-Type`.
+/// Versions are immutable, and may arrive in any order. The first one creates the subject.
+#[utoipa::path(
+    put, path = "/v1/subjects/{namespace}/{name}/versions/{version}", tag = "versions",
+    params(SubjectPath, VersionPath, PublishParams),
+    request_body(content = inline(File), content_type = "application/octet-stream"),
+    responses(
+        (status = CREATED, description = "Stored", body = VersionInfo),
+        (status = OK, description = "Already stored with the same content", body = VersionInfo),
+        (status = BAD_REQUEST, description = "The request is malformed, or the file is not JSON or YAML"),
+        (status = CONFLICT, description = "Already stored with other content, or the subject has another format"),
+        (status = PAYLOAD_TOO_LARGE, description = "The file is over the size limit"),
+        (status = UNPROCESSABLE_ENTITY, description = "The file is no schema, or the label does not fit the subject"),
+    ),
+)]
+pub async fn publish(
+    State(registry): State<AppState>,
+    reference: Reference,
+    Query(params): Query<PublishParams>,
+    body: Bytes,
+) -> Result<(StatusCode, Json<VersionInfo>)> {
+    let provider = params.provider.map(|text| text.0).filter(|provider| !provider.is_empty());
+    Ok(
+        match registry
+            .publish(&reference, body, Hints { format: params.format, provider }, params.scheme)
+            .await?
+        {
+            Publication::Created(version) => (StatusCode::CREATED, Json(version)),
+            Publication::Unchanged(version) => (StatusCode::OK, Json(version)),
+        },
+    )
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct VersionList {
+    pub versions: Vec<VersionInfo>,
+    #[schema(required)]
+    pub next_cursor: Option<String>,
+}
+
+/// List a subject's versions
+#[utoipa::path(
+    get, path = "/v1/subjects/{namespace}/{name}/versions", tag = "versions", params(SubjectPath, Paging),
+    responses(
+        (status = OK, description = "Versions, lowest first", body = VersionList),
+        (status = NOT_FOUND, description = "No such subject"),
+    ),
+)]
+pub async fn list_versions(
+    State(registry): State<AppState>,
+    name: SubjectName,
+    Query(paging): Query<Paging>,
+) -> Result<Json<VersionList>> {
+    let subject = registry.subject(&name).await?;
+    let mut remaining = subject.versions().iter();
+    // An id, since a position would shift with each backport and a label needs escaping.
+    if let Some(cursor) = paging.cursor() {
+        remaining.find(|version| version.id.to_string() == cursor).ok_or_else(|| paging.bad_cursor())?;
+    }
+    let (page, next_cursor) = paging.take(remaining, |last| last.id.to_string());
+    Ok(Json(VersionList {
+        versions: page.into_iter().map(|version| subject.version_info(version)).collect(),
+        next_cursor,
+    }))
+}
+
+/// Describe a version
+#[utoipa::path(
+    get, path = "/v1/subjects/{namespace}/{name}/versions/{version}", tag = "versions", params(SubjectPath, VersionPath),
+    responses(
+        (status = OK, description = "The version", body = VersionInfo),
+        (status = NOT_FOUND, description = "No such subject or version"),
+    ),
+)]
+pub async fn get_version(
+    State(registry): State<AppState>,
+    reference: Reference,
+) -> Result<Json<VersionInfo>> {
+    Ok(Json(registry.version(&reference).await?))
+}
+
+/// Fetch a version's source
+#[utoipa::path(
+    get, path = "/v1/subjects/{namespace}/{name}/versions/{version}/source", tag = "versions", params(SubjectPath, VersionPath),
+    responses(
+        (status = OK, description = "The uploaded bytes, decompressed", body = inline(File), content_type = "application/octet-stream"),
+        (status = NOT_FOUND, description = "No such subject or version"),
+    ),
+)]
+pub async fn get_source(State(registry): State<AppState>, reference: Reference) -> Result<impl IntoResponse> {
+    Ok(([(X_CONTENT_TYPE_OPTIONS, "nosniff")], registry.source(&reference).await?))
+}
+
+/// Yank a version
+///
+/// It stays readable and comparable, but is never `latest`.
+#[utoipa::path(
+    put, path = "/v1/subjects/{namespace}/{name}/versions/{version}/yank", tag = "versions", params(SubjectPath, VersionPath),
+    responses(
+        (status = OK, description = "The version, yanked", body = VersionInfo),
+        (status = NOT_FOUND, description = "No such subject or version"),
+    ),
+)]
+pub async fn yank(State(registry): State<AppState>, reference: Reference) -> Result<Json<VersionInfo>> {
+    Ok(Json(registry.set_yanked(&reference, true).await?))
+}
+
+/// Undo a yank
+#[utoipa::path(
+    delete, path = "/v1/subjects/{namespace}/{name}/versions/{version}/yank", tag = "versions", params(SubjectPath, VersionPath),
+    responses(
+        (status = OK, description = "The version, no longer yanked", body = VersionInfo),
+        (status = NOT_FOUND, description = "No such subject or version"),
+    ),
+)]
+pub async fn unyank(State(registry): State<AppState>, reference: Reference) -> Result<Json<VersionInfo>> {
+    Ok(Json(registry.set_yanked(&reference, false).await?))
+}

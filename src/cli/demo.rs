@@ -1,0 +1,42 @@
+//! `serve --demo`: small schemas that each tell one story.
+
+use anyhow::{Context, Result};
+use bytes::Bytes;
+
+use crate::formats::Hints;
+use crate::registry::Registry;
+
+macro_rules! examples {
+    ($($reference:literal => $file:literal,)*) => {
+        &[$(($reference, include_bytes!(concat!("../../examples/", $file)))),*]
+    };
+}
+
+const EXAMPLES: &[(&str, &[u8])] = examples! {
+    "demo/orchard@1.26.0" => "fork-upgrade/orchard-1.26.0.json",
+    "demo-fork/orchard@1.28.0" => "fork-upgrade/orchard-1.28.0.json",
+    "demo/nimbus@1.4.0" => "list-in-map-out/nimbus-1.4.0.yaml",
+    "demo/nimbus@1.5.0" => "list-in-map-out/nimbus-1.5.0.yaml",
+};
+
+const TOUR: &[(&str, &str)] = &[
+    (
+        "What was removed or moved when a Terraform provider was forked?",
+        "compare?from=demo/orchard@1.26.0&to=demo-fork/orchard@1.28.0",
+    ),
+    ("Where do a Pulumi package's inputs and outputs disagree?", "subjects/demo/nimbus/versions/latest/lint"),
+    (
+        "What became immutable in its last release?",
+        "compare?from=demo/nimbus@1.4.0&to=demo/nimbus@1.5.0&rule=became-immutable",
+    ),
+];
+
+/// Publishes the examples, and returns requests to try on the server at `url`.
+pub async fn load(registry: &Registry, url: &str) -> Result<String> {
+    for &(reference, file) in EXAMPLES {
+        let parsed = reference.parse().map_err(anyhow::Error::msg)?;
+        let published = registry.publish(&parsed, Bytes::from_static(file), Hints::default(), None).await;
+        published.with_context(|| format!("cannot load the example {reference}"))?;
+    }
+    Ok(TOUR.iter().map(|(question, path)| format!("\n{question}\n  curl '{url}/v1/{path}'\n")).collect())
+}

@@ -1,0 +1,85 @@
+//! The command line.
+
+mod check;
+mod client;
+mod demo;
+mod serve;
+mod stored;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::render::{self, Inert};
+use crate::report::Rule;
+
+const EXIT_STATUS: &str = "Exit status: 0 passed, 1 found a break, 2 could not check, 3 undecided.";
+
+/// Says what breaks between two versions of a provider or config schema, for whom, and what to do.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the service
+    Serve(serve::Serve),
+    /// Compare two versions, given as files or as references on a server
+    #[command(after_help = EXIT_STATUS)]
+    Diff(check::Diff),
+    /// Find the faults within one version
+    #[command(after_help = EXIT_STATUS)]
+    Lint(check::Lint),
+    /// Store a version on a server
+    Publish(stored::Publish),
+    /// List a subject's versions on a server
+    Versions(stored::Versions),
+    /// Describe a rule, or list them all
+    Explain { rule: Option<Rule> },
+}
+
+#[derive(Clone, Copy)]
+enum Outcome {
+    Passed = 0,
+    FoundBreak = 1,
+    CouldNotCheck = 2,
+    Undecided = 3,
+}
+
+/// Runs the `schemagate` command with the arguments of this process.
+pub fn run() -> ExitCode {
+    let command = Cli::parse().command;
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| runtime.block_on(command.run()));
+    let outcome = outcome.unwrap_or_else(|error| {
+        anstream::eprintln!("error: {}", Inert(&format!("{error:#}")));
+        Outcome::CouldNotCheck
+    });
+    ExitCode::from(outcome as u8)
+}
+
+impl Command {
+    async fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Diff(diff) => return diff.run().await,
+            Self::Lint(lint) => return lint.run().await,
+            Self::Serve(serve) => serve.run().await?,
+            Self::Publish(publish) => publish.run().await?,
+            Self::Versions(versions) => versions.run().await?,
+            Self::Explain { rule: Some(rule) } => terminal::print(render::explain(rule.doc()))?,
+            Self::Explain { rule: None } => {
+                let lines = Rule::catalogue()
+                    .iter()
+                    .map(|rule| format!("{:24} {}\n", rule.id.to_string(), rule.meaning));
+                terminal::print(lines.collect::<String>())?;
+            }
+        }
+        Ok(Outcome::Passed)
+    }
+}

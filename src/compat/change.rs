@@ -1,0 +1,191 @@
+//! A finding in the making: what a rule saw, and then where it shows.
+
+use std::collections::BTreeSet;
+use std::fmt::Display;
+
+use super::explore::{Exhausted, Places};
+use crate::model::{EntityId, Field, Node, Side};
+use crate::report::{Affects, Confidence, Finding, Rule, Severity};
+
+#[derive(Clone)]
+pub struct Change<'a> {
+    pub rule: Rule,
+    pub severity: Severity,
+    /// The message without its subject, such as "is now required".
+    pub predicate: String,
+    /// What follows from it, one clause for each party.
+    pub because: Vec<&'static str>,
+    /// Said in place of the rule's remedy.
+    pub fix: Option<String>,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    pub affects: BTreeSet<Affects>,
+    pub clue: Option<Clue<'a>>,
+    pub moved: Option<Move>,
+}
+
+/// What a change tells the search for moves.
+#[derive(Clone, Copy)]
+pub enum Clue<'a> {
+    Gone(&'a Field, Node<'a>),
+    Arrived,
+    /// A value that had no fields now has some.
+    Opened,
+}
+
+#[derive(Clone)]
+pub struct Move {
+    pub to: String,
+    pub confidence: Confidence,
+    pub evidence: Vec<String>,
+}
+
+impl<'a> Change<'a> {
+    pub fn new(rule: Rule, severity: Severity, predicate: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity,
+            predicate: predicate.into(),
+            because: Vec::new(),
+            fix: None,
+            before: None,
+            after: None,
+            affects: BTreeSet::new(),
+            clue: None,
+            moved: None,
+        }
+    }
+
+    pub fn breaking(rule: Rule, predicate: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Breaking, predicate)
+    }
+
+    pub fn warning(rule: Rule, predicate: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Warning, predicate)
+    }
+
+    pub fn info(rule: Rule, predicate: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Info, predicate).fix("Nothing to do.")
+    }
+
+    pub fn because(mut self, clause: &'static str) -> Self {
+        self.because.push(clause);
+        self
+    }
+
+    pub fn fix(self, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..self }
+    }
+
+    pub fn from_to(self, before: impl Display, after: impl Display) -> Self {
+        Self { before: Some(before.to_string()), after: Some(after.to_string()), ..self }
+    }
+
+    pub fn affecting(mut self, parties: impl IntoIterator<Item = Affects>) -> Self {
+        self.affects.extend(parties);
+        self
+    }
+
+    pub fn clue(self, clue: Clue<'a>) -> Self {
+        Self { clue: Some(clue), ..self }
+    }
+
+    /// Turns a removal into a move.
+    pub fn move_to(&mut self, rule: Rule, target: Move) {
+        let hedge =
+            if target.confidence == Confidence::Medium { "was removed, and probably moved" } else { "moved" };
+        self.rule = rule;
+        self.predicate = format!("{hedge} to `{}`", target.to);
+        self.moved = Some(target);
+    }
+
+    /// Takes in the same change as another side saw it. The worse view speaks for both.
+    pub fn merge(&mut self, other: Self) {
+        if other.severity < self.severity {
+            *self = other;
+        } else if other.severity == self.severity {
+            self.affects.extend(other.affects);
+            if other.predicate == self.predicate {
+                let news: Vec<_> =
+                    other.because.into_iter().filter(|clause| !self.because.contains(clause)).collect();
+                self.because.extend(news);
+            }
+        }
+    }
+}
+
+impl From<Side> for Affects {
+    fn from(side: Side) -> Self {
+        match side {
+            Side::Input => Self::Config,
+            Side::Output => Self::References,
+            Side::State => Self::State,
+        }
+    }
+}
+
+/// A change with the paths at which it shows in one entity.
+#[derive(Clone)]
+pub struct Placed<'a> {
+    pub places: Places<'a>,
+    pub change: Change<'a>,
+}
+
+impl<'a> Placed<'a> {
+    pub fn at_root(change: Change<'a>) -> Self {
+        Self { places: Places::default(), change }
+    }
+
+    pub fn into_finding(self, entity: &EntityId) -> Finding {
+        let Self { places, change } = self;
+        let path = places.shortest.to_string();
+        let subject =
+            if path.is_empty() { format!("This {}", entity.kind.noun()) } else { format!("`{path}`") };
+        let because = if change.because.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", change.because.join("; "))
+        };
+        let (moved_to, confidence, evidence) = match change.moved {
+            Some(Move { to, confidence, evidence }) => (Some(to), Some(confidence), evidence),
+            None => (None, None, Vec::new()),
+        };
+        Finding {
+            rule: change.rule,
+            severity: change.severity,
+            entity: entity.clone(),
+            other_paths: places.others.iter().map(ToString::to_string).collect(),
+            other_paths_count: (places.other_count > 0).then_some(places.other_count),
+            moved_to,
+            confidence,
+            evidence,
+            affects: change.affects.into_iter().filter(|_| change.severity != Severity::Info).collect(),
+            before: change.before,
+            after: change.after,
+            message: format!("{subject} {}{because}.", change.predicate),
+            fix: change.fix.unwrap_or_else(|| change.rule.doc().remedy.to_owned()),
+            fingerprint: Finding::fingerprint(change.rule, entity, &path),
+            path,
+        }
+    }
+}
+
+impl From<Exhausted> for Placed<'_> {
+    fn from(_: Exhausted) -> Self {
+        Self::at_root(Change::new(
+            Rule::BudgetExhausted,
+            Severity::Undecided,
+            "could not be checked within the work budget",
+        ))
+    }
+}
+
+/// The first few values, for a message.
+pub fn listing<T: Display>(values: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 8;
+    let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
+    match values.split_at_checked(SHOWN) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => values.join(", "),
+    }
+}

@@ -1,0 +1,282 @@
+//! Walks a graph of pairs from an entity's root. This alone deals with cycles, sharing and the work budget.
+//!
+//! A pair is examined once, however many entities and paths reach it. Nothing here recurses, so depth is harmless.
+
+use std::collections::VecDeque;
+use std::hash::Hash;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::change::{Change, Placed};
+use crate::model::Path;
+
+const MAX_OTHER_PATHS: usize = 100;
+/// Counted in steps along an edge. Two majors of the largest providers take a few million.
+const BUDGET: usize = 60_000_000;
+
+#[derive(Debug)]
+pub struct Exhausted;
+
+/// What examining one pair gives: changes and further pairs, each at a path from it.
+pub struct Step<'a, K> {
+    pub changes: Vec<(Path<'a>, Change<'a>)>,
+    pub next: Vec<(Path<'a>, K)>,
+}
+
+impl<K> Default for Step<'_, K> {
+    fn default() -> Self {
+        Self { changes: Vec::new(), next: Vec::new() }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Places<'a> {
+    pub shortest: Path<'a>,
+    pub others: Vec<Path<'a>>,
+    pub other_count: u64,
+}
+
+impl<'a> Places<'a> {
+    pub fn all(&self) -> impl Iterator<Item = &Path<'a>> {
+        std::iter::once(&self.shortest).chain(&self.others)
+    }
+
+    pub fn map(&self, f: impl Fn(&Path<'a>) -> Path<'a>) -> Self {
+        Self {
+            shortest: f(&self.shortest),
+            others: self.others.iter().map(f).collect(),
+            other_count: self.other_count,
+        }
+    }
+
+    /// The places that satisfy `keep`, if any do.
+    pub fn filter(&self, keep: impl Fn(&Path<'a>) -> bool) -> Option<Self> {
+        let mut kept = self.all().filter(|path| keep(path)).cloned();
+        let (shortest, others) = (kept.next()?, kept.collect::<Vec<_>>());
+        let other_count = self.other_count - (self.others.len() - others.len()) as u64;
+        Some(Self { shortest, others, other_count })
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        for path in other.others {
+            if self.others.len() < MAX_OTHER_PATHS && !self.others.contains(&path) {
+                self.others.push(path);
+            }
+        }
+        self.other_count = self.other_count.max(other.other_count).max(self.others.len() as u64);
+    }
+}
+
+pub struct Explorer<'a, K> {
+    steps: HashMap<K, Rc<Step<'a, K>>>,
+    budget: Budget,
+}
+
+impl<K> Default for Explorer<'_, K> {
+    fn default() -> Self {
+        Self { steps: HashMap::default(), budget: Budget(BUDGET) }
+    }
+}
+
+struct Budget(usize);
+
+impl Budget {
+    fn spend(&mut self, work: usize) -> Result<(), Exhausted> {
+        self.0 = self.0.checked_sub(work).ok_or(Exhausted)?;
+        Ok(())
+    }
+}
+
+impl<'a, K: Copy + Eq + Hash> Explorer<'a, K> {
+    /// Every change that `root` leads to, each once, with the paths that reach it.
+    pub fn explore(
+        &mut self,
+        root: K,
+        examine: impl Fn(K) -> Step<'a, K>,
+    ) -> Result<Vec<Placed<'a>>, Exhausted> {
+        let mut graph = Reached { steps: Vec::new(), targets: Vec::new() };
+        let mut keys = vec![root];
+        let mut numbers: HashMap<K, usize> = [(root, 0)].into_iter().collect();
+        while let Some(&key) = keys.get(graph.steps.len()) {
+            let step = Rc::clone(self.steps.entry(key).or_insert_with(|| Rc::new(examine(key))));
+            self.budget.spend(1 + step.next.len())?;
+            let number = |&(_, next): &(Path, K)| {
+                *numbers.entry(next).or_insert_with(|| {
+                    keys.push(next);
+                    keys.len() - 1
+                })
+            };
+            graph.targets.push(step.next.iter().map(number).collect());
+            graph.steps.push(step);
+        }
+        graph.place_changes(&mut self.budget)
+    }
+}
+
+/// The pairs that one root reaches, numbered from 0 in breadth-first order.
+struct Reached<'a, K> {
+    steps: Vec<Rc<Step<'a, K>>>,
+    /// For each pair, the numbers of its `next` pairs.
+    targets: Vec<Vec<usize>>,
+}
+
+/// One way to reach a pair: by edge `edge` of the pair that trail `from` reaches.
+#[derive(Clone, Copy)]
+struct Trail {
+    pair: usize,
+    from: Option<usize>,
+    edge: usize,
+}
+
+impl<'a, K> Reached<'a, K> {
+    fn place_changes(&self, budget: &mut Budget) -> Result<Vec<Placed<'a>>, Exhausted> {
+        let leads_to_change = self.leads_to_change();
+        if !leads_to_change[0] {
+            return Ok(Vec::new());
+        }
+        let (trails, by_pair) = self.shortest_trails(&leads_to_change, budget)?;
+        let counts = self.count_paths();
+
+        let mut placed = Vec::new();
+        for (pair, step) in self.steps.iter().enumerate().filter(|(_, step)| !step.changes.is_empty()) {
+            let paths: Vec<Path> = by_pair[pair].iter().map(|&trail| self.path(&trails, trail)).collect();
+            let Some((shortest, others)) = paths.split_first() else { continue };
+            budget.spend(
+                step.changes.len() * paths.iter().map(|path| path.segments().count()).sum::<usize>(),
+            )?;
+            let listed = others.len() as u64;
+            let other_count = if others.len() < MAX_OTHER_PATHS {
+                listed
+            } else {
+                listed.max(counts[pair].saturating_sub(1))
+            };
+            let places = Places { shortest: shortest.clone(), others: others.to_vec(), other_count };
+            placed.extend(step.changes.iter().map(|(tail, change)| Placed {
+                places: places.map(|path| path.join(tail)),
+                change: change.clone(),
+            }));
+        }
+        Ok(placed)
+    }
+
+    fn leads_to_change(&self) -> Vec<bool> {
+        let mut sources = vec![Vec::new(); self.steps.len()];
+        for (source, targets) in self.targets.iter().enumerate() {
+            targets.iter().for_each(|&target| sources[target].push(source));
+        }
+        let mut leads = vec![false; self.steps.len()];
+        let mut pending: Vec<usize> =
+            (0..self.steps.len()).filter(|&pair| !self.steps[pair].changes.is_empty()).collect();
+        while let Some(pair) = pending.pop() {
+            if !std::mem::replace(&mut leads[pair], true) {
+                pending.extend(&sources[pair]);
+            }
+        }
+        leads
+    }
+
+    /// The first trails to each wanted pair, shortest first. No trail passes a pair twice.
+    fn shortest_trails(
+        &self,
+        wanted: &[bool],
+        budget: &mut Budget,
+    ) -> Result<(Vec<Trail>, Vec<Vec<usize>>), Exhausted> {
+        let mut trails = vec![Trail { pair: 0, from: None, edge: 0 }];
+        let mut by_pair = vec![Vec::new(); self.steps.len()];
+        by_pair[0].push(0);
+        let mut queue = VecDeque::from([0]);
+        while let Some(from) = queue.pop_front() {
+            let passed: Vec<usize> = ancestry(&trails, from).map(|trail| trail.pair).collect();
+            let targets = &self.targets[trails[from].pair];
+            budget.spend(passed.len() + targets.len())?;
+            for (edge, &pair) in targets.iter().enumerate() {
+                if wanted[pair] && by_pair[pair].len() <= MAX_OTHER_PATHS && !passed.contains(&pair) {
+                    by_pair[pair].push(trails.len());
+                    queue.push_back(trails.len());
+                    trails.push(Trail { pair, from: Some(from), edge });
+                }
+            }
+        }
+        Ok((trails, by_pair))
+    }
+
+    fn path(&self, trails: &[Trail], trail: usize) -> Path<'a> {
+        let edges: Vec<&Path> = ancestry(trails, trail)
+            .filter_map(|trail| Some(&self.steps[trails[trail.from?].pair].next[trail.edge].0))
+            .collect();
+        edges.into_iter().rev().flat_map(Path::segments).collect()
+    }
+
+    /// How many paths reach each pair, leaving out the edges that close a cycle.
+    fn count_paths(&self) -> Vec<u64> {
+        /// JSON clients lose precision beyond this.
+        const MOST: u64 = 1 << f64::MANTISSA_DIGITS;
+        let mut seen = vec![false; self.steps.len()];
+        let mut finished = Vec::new();
+        let mut stack = vec![(0, self.targets[0].iter())];
+        seen[0] = true;
+        while let Some((pair, targets)) = stack.last_mut() {
+            match targets.find(|&&target| !seen[target]) {
+                Some(&target) => {
+                    seen[target] = true;
+                    stack.push((target, self.targets[target].iter()));
+                }
+                None => {
+                    finished.push(*pair);
+                    stack.pop();
+                }
+            }
+        }
+        let mut counts = vec![0; self.steps.len()];
+        let mut counted = vec![false; self.steps.len()];
+        counts[0] = 1;
+        for &pair in finished.iter().rev() {
+            counted[pair] = true;
+            for &target in self.targets[pair].iter().filter(|&&target| !counted[target]) {
+                counts[target] = MOST.min(counts[target] + counts[pair]);
+            }
+        }
+        counts
+    }
+}
+
+/// A trail and those it extends, back to the root.
+fn ancestry(trails: &[Trail], last: usize) -> impl Iterator<Item = Trail> {
+    std::iter::successors(Some(trails[last]), |trail| trail.from.map(|from| trails[from]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Segment;
+    use crate::report::Rule;
+
+    /// Each level leads twice to the next, and the last holds a change.
+    fn doubling(last: u32) -> impl Fn(u32) -> Step<'static, u32> {
+        move |level| match level == last {
+            true => Step {
+                changes: vec![(Path::default(), Change::breaking(Rule::TypeChanged, ""))],
+                next: Vec::new(),
+            },
+            false => Step {
+                changes: Vec::new(),
+                next: ["a", "b"].map(|name| (Path::default().child(Segment::Field(name)), level + 1)).into(),
+            },
+        }
+    }
+
+    #[test]
+    fn exponentially_many_paths_are_counted_and_not_walked() {
+        let placed = Explorer::default().explore(0, doubling(40)).unwrap();
+        let [Placed { places, .. }] = &placed[..] else { panic!("one change expected") };
+        assert_eq!(places.shortest.names(), ["a"; 40]);
+        assert_eq!((places.others.len(), places.other_count), (100, (1 << 40) - 1));
+    }
+
+    #[test]
+    fn work_past_the_budget_is_refused() {
+        let mut explorer = Explorer { budget: Budget(1000), ..Explorer::default() };
+        assert!(explorer.explore(0, doubling(40)).is_err());
+    }
+}

@@ -1,0 +1,132 @@
+//! The engine: from two schemas, or one, to a report. It does no I/O and knows no format.
+
+mod change;
+mod entity;
+mod explore;
+mod fields;
+mod lint;
+mod moves;
+#[cfg(test)]
+mod properties;
+mod scope;
+mod unions;
+mod walk;
+
+use std::collections::BTreeSet;
+
+use foldhash::HashSet;
+
+pub use scope::{Scope, ScopeError, find_entity};
+
+use self::change::{Change, Placed};
+use self::entity::Comparison;
+use self::lint::Linter;
+use crate::model::{Entity, EntityId, EntityKind, Node, Schema};
+use crate::report::{BumpCheck, Finding, Report, Rule, Severity};
+use crate::version::Bump;
+
+/// An entity with its name.
+pub type Named<'a> = (&'a EntityId, &'a Entity);
+
+/// What going from `old` to `new` breaks.
+pub fn compare(old: &Schema, new: &Schema, scope: &Scope) -> Result<Report, ScopeError> {
+    Ok(match scope.entities(old, new)? {
+        Some((before, after)) => {
+            comparison_report(Comparison::new(old, new).entities(before, after), limits(old, new))
+        }
+        None => compare_all(old, new),
+    })
+}
+
+fn compare_all(old: &Schema, new: &Schema) -> Report {
+    let mut comparison = Comparison::new(old, new);
+    let mut findings = Vec::new();
+    let mut not_checked = limits(old, new);
+
+    let (kept, gone): (Vec<Named>, Vec<Named>) =
+        old.entities.iter().partition(|(id, _)| counterpart(id, new).is_some());
+    for before in kept {
+        findings.extend(
+            counterpart(before.0, new).into_iter().flat_map(|after| comparison.entities(before, after)),
+        );
+    }
+
+    let (unseen, gone): (Vec<Named>, Vec<Named>) =
+        gone.into_iter().partition(|(id, _)| new.unknown_kinds.contains(&id.kind));
+    for kind in unseen.iter().map(|(id, _)| id.kind).collect::<BTreeSet<_>>() {
+        not_checked.push(format!(
+            "The new file has no `{kind}` section, which the tool that wrote it may not know."
+        ));
+    }
+    let successors = moves::Successors::new(old, new);
+    let mut moved_to = HashSet::default();
+    for before in gone {
+        let successor = successors.of(before);
+        moved_to.extend(successor.as_ref().map(|(after, _)| after.0));
+        findings.extend(comparison.gone(before, successor));
+    }
+
+    for after @ (id, _) in &new.entities {
+        if counterpart(id, old).is_none() && !old.unknown_kinds.contains(&id.kind) && !moved_to.contains(id) {
+            findings.extend(comparison.added(after));
+        }
+    }
+    findings.extend(unused_types_gone(old, new));
+    comparison_report(findings, not_checked)
+}
+
+/// The faults of one version.
+pub fn lint(schema: &Schema) -> Report {
+    let mut linter = Linter::new(schema);
+    let findings = schema.entities.iter().flat_map(|named| {
+        let faults = linter.faults(named).unwrap_or_else(|exhausted| vec![exhausted.into()]);
+        faults.into_iter().map(|fault| fault.into_finding(named.0))
+    });
+    Report::new(findings.collect(), schema.not_checked.clone())
+}
+
+fn counterpart<'a>(id: &EntityId, other: &'a Schema) -> Option<Named<'a>> {
+    match id.kind {
+        // A schema has one provider, whose name changes with a fork.
+        EntityKind::Provider => other.entities.iter().find(|(id, _)| id.kind == EntityKind::Provider),
+        _ => other.entities.get_key_value(id),
+    }
+}
+
+fn limits(old: &Schema, new: &Schema) -> Vec<String> {
+    let only_in_old = old.not_checked.iter().filter(|limit| !new.not_checked.contains(limit));
+    new.not_checked.iter().chain(only_in_old).cloned().collect()
+}
+
+fn comparison_report(findings: Vec<Finding>, not_checked: Vec<String>) -> Report {
+    let bump = |finding: &Finding| match (finding.severity, finding.rule) {
+        (Severity::Breaking | Severity::Undecided, _) => Bump::Major,
+        (Severity::Info, Rule::ShapeMismatch) => Bump::Patch,
+        _ => Bump::Minor,
+    };
+    let required = findings.iter().map(bump).max().unwrap_or(Bump::Patch);
+    Report {
+        bump: Some(BumpCheck { required, declared: None, sufficient: None }),
+        ..Report::new(findings, not_checked)
+    }
+}
+
+/// A named type that an entity uses is reported where it is used. The others are still classes in an SDK.
+fn unused_types_gone(old: &Schema, new: &Schema) -> Vec<Finding> {
+    let kept: HashSet<_> = new.shapes.nodes().filter_map(Node::name).collect();
+    let mut used = HashSet::default();
+    let mut pending: Vec<_> =
+        old.entities.values().flat_map(|entity| [entity.input, entity.output]).flatten().collect();
+    while let Some(id) = pending.pop() {
+        if used.insert(id) {
+            pending.extend(old.shapes.node(id).kind().children());
+        }
+    }
+    let unused = old.shapes.nodes().filter(|node| !used.contains(&node.id)).filter_map(Node::name);
+    let removal = |name: &crate::model::Name| {
+        let change = Change::warning(Rule::EntityRemoved, "was removed; nothing in the schema used it")
+            .fix("Stop naming this class in your code.");
+        Placed::at_root(change).into_finding(&EntityId::new(EntityKind::Type, name.clone()))
+    };
+    unused.filter(|name| !kept.contains(name)).map(removal).collect()
+}

@@ -1,0 +1,27 @@
+//! Recognises that something removed lives on elsewhere. A wrong target is worse than none, so doubt means no move.
+
+mod attributes;
+mod entities;
+mod words;
+
+pub use attributes::find;
+pub use entities::Successors;
+
+use crate::model::Node;
+
+/// The share of field names that two objects, or collections of objects, have in common.
+pub fn overlap(a: Node, b: Node) -> f32 {
+    let (a, b) = (a.innermost().1, b.innermost().1);
+    let shared = a.fields().iter().filter(|field| b.field(&field.name).is_some()).count();
+    match a.fields().len() + b.fields().len() {
+        0 => 1.0,
+        total => 2.0 * shared as f32 / total as f32,
+    }
+}
+
+/// The best of the scored options, unless another comes within `margin` of it.
+fn clear_winner<T>(mut options: Vec<(f32, T)>, margin: f32) -> Option<(f32, T)> {
+    options.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+    let best = options.pop()?;
+    options.last().is_none_or(|(runner_up, _)| best.0 - runner_up >= margin).then_some(best)
+}

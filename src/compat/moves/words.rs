@@ -1,0 +1,151 @@
+//! How alike two names are, word by word.
+
+use heck::ToSnakeCase;
+
+/// Words so common in schemas that sharing one says little.
+const FILLER: &[&str] = &[
+    "config",
+    "configuration",
+    "enable",
+    "enabled",
+    "id",
+    "is",
+    "key",
+    "mode",
+    "name",
+    "option",
+    "setting",
+    "status",
+    "type",
+    "value",
+];
+
+/// The words of a name, in lower case and the singular.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn of<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let snake: Vec<String> = names.into_iter().map(ToSnakeCase::to_snake_case).collect();
+        Self(
+            snake
+                .iter()
+                .flat_map(|name| name.split('_'))
+                .filter(|word| !word.is_empty())
+                .map(singular)
+                .collect(),
+        )
+    }
+
+    pub fn and(&self, other: &Self) -> Self {
+        Self([self.0.as_slice(), &other.0].concat())
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    /// Whether the name alone could not tell one attribute from another elsewhere.
+    pub fn is_vague(&self) -> bool {
+        self.iter().all(is_filler)
+    }
+
+    fn best_match(&self, word: &str) -> f32 {
+        self.iter().map(|other| alike(word, other)).fold(0.0, f32::max)
+    }
+
+    /// The weight of these words, and how much of it is found in `other` or, failing that, around it.
+    fn found_in(&self, other: &Self, surroundings: &Self) -> (f32, f32) {
+        /// A word that only the surroundings explain counts for a little less than one in the name.
+        const FROM_SURROUNDINGS: f32 = 0.9;
+        self.iter().fold((0.0, 0.0), |(total, found), word| {
+            let weight = if is_filler(word) { 0.5 } else { 1.0 };
+            (
+                total + weight,
+                found
+                    + weight * other.best_match(word).max(FROM_SURROUNDINGS * surroundings.best_match(word)),
+            )
+        })
+    }
+}
+
+/// From 0 to 1: how much of each name is found in the other, or in the words around the other.
+pub fn likeness((a, around_a): (&Words, &Words), (b, around_b): (&Words, &Words)) -> f32 {
+    if a.0.concat() == b.0.concat() {
+        return 1.0;
+    }
+    if a.iter().all(|word| b.best_match(word) == 0.0) {
+        return 0.0;
+    }
+    let ((total_a, found_a), (total_b, found_b)) = (a.found_in(b, around_b), b.found_in(a, around_a));
+    // Just short of the same words in the same order.
+    0.99 * (found_a + found_b) / (total_a + total_b)
+}
+
+fn is_filler(word: &str) -> bool {
+    FILLER.contains(&word)
+}
+
+fn alike(a: &str, b: &str) -> f32 {
+    let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
+    let has_digits = long.contains(|c: char| c.is_ascii_digit());
+    match () {
+        () if a == b => 1.0,
+        () if has_digits => 0.0,
+        // An abbreviation or another form of the word: `num` and `number`, `buffer` and `buffering`.
+        () if short.len() >= 3 && long.starts_with(short) => 0.9,
+        // A mended typo, or one letter more in an acronym.
+        () if short.len() >= 6 && strsim::damerau_levenshtein(a, b) == 1 => 0.9,
+        () if short.len() >= 2
+            && long.len() == short.len() + 1
+            && long.len() <= 4
+            && long.ends_with(short) =>
+        {
+            0.7
+        }
+        () => 0.0,
+    }
+}
+
+fn singular(word: &str) -> String {
+    let stem = |suffix: &str| word.strip_suffix(suffix).filter(|stem| stem.len() >= 2);
+    if let Some(stem) = stem("ies") {
+        return format!("{stem}y");
+    }
+    let plain =
+        stem("es").filter(|stem| ["ss", "x", "ch", "sh", "us", "ias"].iter().any(|end| stem.ends_with(end)));
+    plain
+        .or_else(|| stem("s").filter(|stem| !stem.ends_with(['s', 'u']) && !stem.ends_with("ia")))
+        .unwrap_or(word)
+        .to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn score(a: &str, b: &str) -> f32 {
+        likeness((&Words::of([a]), &Words::default()), (&Words::of([b]), &Words::default()))
+    }
+
+    #[test]
+    fn spelling_number_and_order_hardly_matter() {
+        for (a, b) in [
+            ("policies", "policy"),
+            ("ipAddresses", "ip_address"),
+            ("loadbalancer", "load_balancer"),
+            ("aliases", "alias"),
+        ] {
+            assert_eq!(score(a, b), 1.0, "{a}");
+        }
+        assert!(score("enable_backups", "backups_enabled") > 0.9);
+        assert!(score("number_nodes", "num_nodes") > 0.9);
+    }
+
+    #[test]
+    fn near_names_with_other_meanings_stay_apart() {
+        for (a, b) in [("min_size", "max_size"), ("ipv4_address", "ipv6_address"), ("owner_id", "zone_id")] {
+            assert!(score(a, b) <= 0.5, "{a}");
+        }
+    }
+}

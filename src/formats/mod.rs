@@ -1,0 +1,147 @@
+//! Readers, which lower each schema format to the model. Nothing outside this module knows a format.
+
+mod content;
+mod pulumi;
+mod terraform;
+
+use std::fmt;
+
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use content::Differences;
+
+use crate::input::{Document, Entries, InputError};
+use crate::model::Schema;
+
+/// The language that a schema is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    Terraform,
+    Pulumi,
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error("this is {found}, not a schema; {advice}")]
+    NotASchema { found: &'static str, advice: &'static str },
+    #[error("the format is not recognised: {0}")]
+    Unrecognised(String),
+    #[error("the file was given as {given}, but it is a {found} schema")]
+    WrongFormat { given: Format, found: Format },
+    #[error("{0}")]
+    Provider(String),
+}
+
+/// What the sender says about a file. Whatever is left out is detected.
+#[derive(Clone, Debug, Default)]
+pub struct Hints {
+    pub format: Option<Format>,
+    /// Which provider to take from a Terraform dump of several.
+    pub provider: Option<String>,
+}
+
+/// A well-formed file whose format is known.
+pub struct Source<'a> {
+    document: Document<'a>,
+    dialect: Dialect,
+    provider: Option<&'a str>,
+}
+
+#[derive(Clone, Copy)]
+enum Dialect {
+    TerraformDump,
+    TerraformRelease,
+    Pulumi,
+}
+
+impl<'a> Source<'a> {
+    /// Opens decompressed bytes.
+    pub fn open(bytes: &'a [u8], hints: &'a Hints) -> Result<Self, ReadError> {
+        let document = Document::new(bytes)?;
+        let dialect = detect(&document, hints.format)?;
+        let source = Self { document, dialect, provider: hints.provider.as_deref() };
+        match hints.format {
+            Some(given) if given != source.format() => {
+                Err(ReadError::WrongFormat { given, found: source.format() })
+            }
+            _ => Ok(source),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        match self.dialect {
+            Dialect::TerraformDump | Dialect::TerraformRelease => Format::Terraform,
+            Dialect::Pulumi => Format::Pulumi,
+        }
+    }
+
+    pub fn read(&self) -> Result<Schema, ReadError> {
+        match self.dialect {
+            Dialect::TerraformDump => terraform::read_dump(&self.document, self.provider),
+            Dialect::TerraformRelease => terraform::read_release(&self.document),
+            Dialect::Pulumi => pulumi::read(&self.document),
+        }
+    }
+
+    /// Where this file says something else than `other`, however the two are laid out or packed.
+    pub fn differences(&self, other: &Source) -> Result<Differences, ReadError> {
+        let ((my_name, mine), (their_name, theirs)) = (self.content()?, other.content()?);
+        let mut differences = content::differences(mine, theirs)?;
+        if my_name != their_name {
+            differences.record("(provider address)".to_owned());
+        }
+        Ok(differences)
+    }
+
+    /// The JSON that makes up this version, and the name it is filed under if the file holds several.
+    fn content(&self) -> Result<(Option<String>, &str), ReadError> {
+        match self.dialect {
+            Dialect::TerraformDump => terraform::provider_content(&self.document, self.provider)
+                .map(|(name, json)| (Some(name), json)),
+            Dialect::TerraformRelease | Dialect::Pulumi => Ok((None, self.document.json())),
+        }
+    }
+}
+
+fn detect(document: &Document, given: Option<Format>) -> Result<Dialect, ReadError> {
+    if !document.json().trim_start().starts_with('{') {
+        return Err(ReadError::Unrecognised("the top level of the file is not an object".to_owned()));
+    }
+    let keys: Entries<IgnoredAny> = document.parse()?;
+    let has = |key: &str| keys.get(key).is_some();
+    let not_a_schema = |found, advice| Err(ReadError::NotASchema { found, advice });
+
+    if has("provider_schemas") {
+        Ok(Dialect::TerraformDump)
+    } else if has("providerSchema") {
+        Ok(Dialect::TerraformRelease)
+    } else if has("planned_values") || has("resource_changes") {
+        not_a_schema("a Terraform plan", terraform::HOW_TO_DUMP)
+    } else if has("terraform_version") || has("lineage") {
+        not_a_schema("a Terraform state", terraform::HOW_TO_DUMP)
+    } else if has("format_version") {
+        not_a_schema("a Terraform dump that holds no provider", terraform::HOW_TO_DUMP)
+    } else if has("deployment") || has("checkpoint") {
+        not_a_schema("a Pulumi stack's state", pulumi::HOW_TO_DUMP)
+    } else if has("name") && has("runtime") {
+        not_a_schema("a Pulumi project file", pulumi::HOW_TO_DUMP)
+    } else if has("name") && (given == Some(Format::Pulumi) || pulumi::SECTIONS.into_iter().any(has)) {
+        Ok(Dialect::Pulumi)
+    } else {
+        Err(ReadError::Unrecognised(
+            "the top level has neither `provider_schemas` (Terraform) nor `name` with `resources` (Pulumi)"
+                .to_owned(),
+        ))
+    }
+}

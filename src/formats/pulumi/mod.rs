@@ -1,0 +1,250 @@
+//! Pulumi package schemas.
+
+mod reference;
+mod sdk;
+mod spec;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use self::reference::Reference;
+use self::spec::{Function, NamedType, Package, Primitive, Resource, TypeSpec};
+use crate::formats::ReadError;
+use crate::input::{Document, Entries, InputError, normalise_numbers};
+use crate::model::{
+    Call, Entity, EntityId, EntityKind, Fact, Field, Immutability, Kind, Name, Presence, Scalar, Schema,
+    Shape, ShapeId, ShapesBuilder,
+};
+
+pub const HOW_TO_DUMP: &str = "run `pulumi package get-schema NAME@VERSION`";
+/// Top-level keys of which a package has at least one.
+pub const SECTIONS: [&str; 5] = ["resources", "functions", "types", "provider", "config"];
+
+const NOT_SHOWN: &str =
+    "Pulumi schemas do not show validation, provider-side defaults or how saved state is upgraded.";
+
+pub fn read(document: &Document) -> Result<Schema, ReadError> {
+    let package: Package = document.parse()?;
+    let mut lowering = Lowering::new(&package);
+    let mut entities = BTreeMap::new();
+
+    for (token, named) in package.types.iter() {
+        lowering.define(token, named).map_err(|cause| InputError::at(format!("type {token}"), cause))?;
+    }
+    let mut insert = |kind, token: &str, entity: Result<Entity, String>| {
+        let id = EntityId::new(kind, token);
+        let entity = entity.map_err(|cause| InputError::at(id.to_string(), cause))?;
+        entities.insert(id, entity);
+        Ok::<(), InputError>(())
+    };
+    for (token, resource) in package.resources.iter() {
+        insert(EntityKind::Resource, token, lowering.resource(resource))?;
+    }
+    for (token, function) in package.functions.iter() {
+        insert(EntityKind::Function, token, lowering.function(function))?;
+    }
+    insert(EntityKind::Provider, &reference::provider_token(&package.name), lowering.provider())?;
+
+    let mut shows =
+        vec![Fact::Defaults, Fact::Deprecation, Fact::Integers, Fact::OutputPresence, Fact::Sensitivity];
+    let mut not_checked = vec![NOT_SHOWN.to_owned()];
+    // Bridged providers began to write these marks in 2022, and some releases lose them all.
+    if lowering.documents_replacement {
+        shows.push(Fact::Immutability);
+    } else {
+        not_checked.push(
+            "A schema with no `willReplaceOnChanges` mark does not show what the provider replaces."
+                .to_owned(),
+        );
+    }
+    if let Some(first) = lowering.foreign.first() {
+        let count = lowering.foreign.len();
+        not_checked.push(format!(
+            "Types that the package does not define are compared by name only ({count}, such as {first})."
+        ));
+    }
+    Ok(Schema {
+        entities,
+        shapes: lowering.shapes.finish(),
+        semantics: &sdk::Sdk,
+        shows,
+        unknown_kinds: Vec::new(),
+        not_checked,
+    })
+}
+
+struct Lowering<'a> {
+    package: &'a Package,
+    shapes: ShapesBuilder,
+    types: HashMap<&'a str, ShapeId>,
+    foreign: BTreeSet<Name>,
+    documents_replacement: bool,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(package: &'a Package) -> Self {
+        let mut shapes = ShapesBuilder::default();
+        let types = package.types.keys().map(|token| (token, shapes.reserve())).collect();
+        Self { package, shapes, types, foreign: BTreeSet::new(), documents_replacement: false }
+    }
+
+    fn define(&mut self, token: &str, named: &NamedType) -> Result<(), String> {
+        let kind = match named.r#type.and_then(Primitive::scalar) {
+            Some(scalar) if named.r#enum.is_empty() => Kind::Scalar(scalar),
+            Some(scalar) => Kind::Enum(
+                scalar,
+                named.r#enum.iter().map(|member| normalise_numbers(member.value.clone())).collect(),
+            ),
+            None => Kind::object(self.fields(&named.properties, &named.required)?),
+        };
+        self.shapes.define(self.types[token], Shape { name: Some(token.into()), ..kind.into() });
+        Ok(())
+    }
+
+    fn resource(&mut self, resource: &Resource) -> Result<Entity, String> {
+        let inputs = self.fields(&resource.input_properties, &resource.required_inputs)?;
+        self.entity(inputs, resource)
+    }
+
+    /// Most settings stand both in `config` and in `provider`, and are one field here.
+    fn provider(&mut self) -> Result<Entity, String> {
+        let Package { provider, config, .. } = self.package;
+        let mut inputs = self.fields(&provider.input_properties, &provider.required_inputs)?;
+        for variable in self.fields(&config.variables, &config.required)? {
+            match inputs.iter_mut().find(|input| input.name == variable.name) {
+                Some(input) if variable.is_required() => input.presence = Presence::Required,
+                Some(_) => {}
+                None => inputs.push(variable),
+            }
+        }
+        self.entity(inputs, provider)
+    }
+
+    fn entity(&mut self, mut inputs: Vec<Field>, resource: &Resource) -> Result<Entity, String> {
+        // The SDKs take `replaceOnChanges` from the outputs, and apply it to the input of that name.
+        for input in &mut inputs {
+            if resource.properties.get(&input.name).is_some_and(|output| output.replace_on_changes) {
+                input.immutability = Some(Immutability::Enforced);
+            }
+        }
+        Ok(Entity {
+            input: Some(self.shapes.add(Kind::object(inputs))),
+            output: Some(self.object(&resource.properties, &resource.required)?),
+            deprecation: deprecation(&resource.deprecation_message),
+            aliases: resource.aliases.iter().filter_map(|alias| alias.token().cloned()).collect(),
+            ..Entity::default()
+        })
+    }
+
+    fn function(&mut self, function: &Function) -> Result<Entity, String> {
+        let inputs = &function.inputs;
+        let output = match function.return_type.as_ref().or(function.outputs.as_ref()) {
+            Some(returned) if returned.is_plain_type() => self.shape(returned)?,
+            Some(returned) => self.object(&returned.properties, &returned.required)?,
+            None => self.shapes.add(Kind::Object(Vec::new())),
+        };
+        Ok(Entity {
+            input: Some(self.object(&inputs.properties, &inputs.required)?),
+            output: Some(output),
+            deprecation: deprecation(&function.deprecation_message),
+            call: Some(match &function.multi_argument_inputs {
+                order if !order.is_empty() => Call::Positional(order.clone()),
+                _ if inputs.properties.keys().all(|name| name == "__self__") => Call::NoArguments,
+                _ => Call::ArgumentObject,
+            }),
+            ..Entity::default()
+        })
+    }
+
+    fn object(&mut self, properties: &Entries<TypeSpec>, required: &[Name]) -> Result<ShapeId, String> {
+        let fields = self.fields(properties, required)?;
+        Ok(self.shapes.add(Kind::Object(fields)))
+    }
+
+    fn fields(&mut self, properties: &Entries<TypeSpec>, required: &[Name]) -> Result<Vec<Field>, String> {
+        let field = |(name, property): (&str, &TypeSpec)| {
+            let shape = self.shape(property).map_err(|cause| format!("property `{name}` {cause}"))?;
+            self.documents_replacement |= property.will_replace_on_changes;
+            Ok(Field {
+                // The SDKs fill in constants themselves.
+                presence: Presence::required_if(
+                    property.r#const.is_none() && required.iter().any(|key| key == name),
+                ),
+                sensitive: property.secret,
+                immutability: match property {
+                    TypeSpec { replace_on_changes: true, .. } => Some(Immutability::Enforced),
+                    TypeSpec { will_replace_on_changes: true, .. } => Some(Immutability::Documented),
+                    _ => None,
+                },
+                default: property
+                    .default
+                    .as_deref()
+                    .map(|default| Box::new(normalise_numbers(default.clone()))),
+                deprecation: deprecation(&property.deprecation_message),
+                literal_depth: property.plain_depth(),
+                ..Field::new(name, shape)
+            })
+        };
+        properties.iter().map(field).collect()
+    }
+
+    fn shape(&mut self, spec: &TypeSpec) -> Result<ShapeId, String> {
+        let kind = match (&spec.r#ref, spec.r#type) {
+            (Some(reference), _) => return self.referenced(reference),
+            _ if !spec.one_of.is_empty() => return self.union(&spec.one_of),
+            (None, Some(Primitive::Array)) => {
+                Kind::List(self.shape(spec.items.as_deref().ok_or("is an array without `items`")?)?)
+            }
+            (None, Some(Primitive::Object)) => Kind::Map(match &spec.additional_properties {
+                Some(values) => self.shape(values)?,
+                None => self.shapes.add(Scalar::String),
+            }),
+            (None, primitive) => {
+                let scalar =
+                    primitive.and_then(Primitive::scalar).ok_or("has no `type`, `$ref` or `oneOf`")?;
+                match spec.r#const.as_deref() {
+                    None | Some(Value::Null) => Kind::Scalar(scalar),
+                    Some(constant) => Kind::Enum(scalar, vec![normalise_numbers(constant.clone())]),
+                }
+            }
+        };
+        Ok(self.shapes.add(kind))
+    }
+
+    fn union(&mut self, members: &[TypeSpec]) -> Result<ShapeId, String> {
+        let mut flat = Vec::new();
+        for member in members {
+            let shape = self.shape(member)?;
+            match self.shapes.kind(shape) {
+                Kind::Union(inner) => flat.extend(inner),
+                _ => flat.push(shape),
+            }
+        }
+        let mut seen = BTreeSet::new();
+        flat.retain(|&shape| seen.insert(shape));
+        Ok(if let [only] = flat[..] { only } else { self.shapes.add(Kind::Union(flat)) })
+    }
+
+    fn referenced(&mut self, text: &str) -> Result<ShapeId, String> {
+        let reference = Reference::parse(text, &self.package.name)
+            .ok_or_else(|| format!("has the unreadable `$ref` {text:?}"))?;
+        let kind = match reference {
+            Reference::Any => Kind::Any,
+            Reference::Handle(name) => Kind::Handle(name),
+            Reference::Type(token) => match self.types.get(token.as_str()) {
+                Some(&defined) => return Ok(defined),
+                None => {
+                    self.foreign.insert(token.clone());
+                    Kind::Foreign(token)
+                }
+            },
+        };
+        Ok(self.shapes.add(kind))
+    }
+}
+
+fn deprecation(message: &Option<Name>) -> Option<Name> {
+    message.clone().filter(|message| !message.is_empty())
+}

@@ -1,0 +1,14 @@
+//! The one HTTP client, for the command line and for fetching a portable PostgreSQL.
+
+use std::time::Duration;
+
+pub fn client() -> reqwest::Result<reqwest::Client> {
+    // The only failure is that a provider is installed already, which is as good.
+    #[expect(deprecated, reason = "sqlx uses ring, and a second provider would double the TLS code")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder()
+        .user_agent(concat!("schemagate/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(10))
+        .read_timeout(Duration::from_secs(600))
+        .build()
+}

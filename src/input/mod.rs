@@ -1,0 +1,156 @@
+//! From the bytes that people send to JSON text: decompression, text encoding and YAML.
+
+mod json;
+mod yaml;
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+pub use json::{Entries, normalise_numbers};
+
+const MIB: usize = 1 << 20;
+/// The most that one file may hold once decompressed. Real Pulumi schemas reach 184 MB.
+pub const MAX_BYTES: usize = 512 * MIB;
+
+const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
+const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("the file is empty")]
+    Empty,
+    #[error("the file holds more than the limit of {} MiB", MAX_BYTES / MIB)]
+    TooLarge,
+    #[error("the {codec} data is damaged or cut short: {cause}")]
+    Compression { codec: &'static str, cause: std::io::Error },
+    #[error("the file is not text: line {line} is neither UTF-8 nor UTF-16 with a byte order mark")]
+    Encoding { line: usize },
+    #[error("the file is not valid {language}: {cause}")]
+    Syntax { language: &'static str, cause: String },
+    /// Well-formed text that does not hold what its format prescribes.
+    #[error("at {place}: {cause}")]
+    Structure { place: String, cause: String },
+}
+
+impl InputError {
+    pub fn at(place: impl Into<String>, cause: impl Into<String>) -> Self {
+        Self::Structure { place: place.into(), cause: cause.into() }
+    }
+}
+
+/// Unpacks gzip and zstd, recognised by their first bytes. Anything else is returned as it is.
+pub fn decompress(bytes: &[u8]) -> Result<Cow<'_, [u8]>, InputError> {
+    let unpacked = if bytes.starts_with(GZIP_MAGIC) {
+        Cow::Owned(unpack("gzip", Ok(flate2::bufread::MultiGzDecoder::new(bytes)))?)
+    } else if bytes.starts_with(ZSTD_MAGIC) {
+        Cow::Owned(unpack("zstd", zstd::Decoder::with_buffer(bytes))?)
+    } else {
+        Cow::Borrowed(bytes)
+    };
+    if unpacked.len() > MAX_BYTES { Err(InputError::TooLarge) } else { Ok(unpacked) }
+}
+
+fn unpack(codec: &'static str, decoder: std::io::Result<impl Read>) -> Result<Vec<u8>, InputError> {
+    let mut unpacked = Vec::new();
+    decoder
+        .and_then(|decoder| decoder.take(MAX_BYTES as u64 + 1).read_to_end(&mut unpacked))
+        .map_err(|cause| InputError::Compression { codec, cause })?;
+    Ok(unpacked)
+}
+
+/// One well-formed file, held as JSON text so that readers can borrow from it.
+pub struct Document<'a> {
+    json: Cow<'a, str>,
+    /// Line numbers in converted YAML would mislead, so errors leave them out.
+    converted: bool,
+}
+
+impl<'a> Document<'a> {
+    /// Reads JSON or YAML from decompressed bytes.
+    pub fn new(bytes: &'a [u8]) -> Result<Self, InputError> {
+        let text = decode(bytes)?;
+        let start = text.trim_start();
+        if start.is_empty() {
+            return Err(InputError::Empty);
+        }
+        let Err(json_error) = serde_json::from_str::<IgnoredAny>(&text) else {
+            return Ok(Self { json: text, converted: false });
+        };
+        // YAML is forgiving enough to misread damaged JSON, so what opens like JSON must be JSON.
+        if start
+            .strip_prefix(['{', '['])
+            .is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
+        {
+            let hint = if json_error.is_eof() { " (is the file cut short?)" } else { "" };
+            return Err(InputError::Syntax { language: "JSON", cause: format!("{json_error}{hint}") });
+        }
+        Ok(Self { json: Cow::Owned(yaml::to_json(&text)?), converted: true })
+    }
+
+    pub fn json(&self) -> &str {
+        &self.json
+    }
+
+    /// Deserializes the whole document; an error names the path at which it arose.
+    pub fn parse<'de, T: Deserialize<'de>>(&'de self) -> Result<T, InputError> {
+        serde_json::from_str(&self.json).map_err(|error| {
+            // Tracking the path slows parsing, so it is done only on a second pass.
+            let mut again = serde_json::Deserializer::from_str(&self.json);
+            let path =
+                serde_path_to_error::deserialize::<_, T>(&mut again).err().map(|e| e.path().to_string());
+            let place = path.filter(|path| path != ".").unwrap_or_else(|| "the top level".to_owned());
+            let mut cause = error.to_string();
+            if self.converted {
+                cause.truncate(cause.rfind(" at line ").unwrap_or(cause.len()));
+            }
+            InputError::at(place, cause)
+        })
+    }
+}
+
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let stray = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { text.find('\0') };
+    match stray {
+        Some(offset) => Err(InputError::Encoding { line: text[..offset].matches('\n').count() + 1 }),
+        None => Ok(text),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn error(bytes: &[u8]) -> String {
+        decompress(bytes).and_then(|bytes| Document::new(&bytes).map(drop)).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn every_encoding_gives_the_same_value() {
+        let utf16: Vec<u8> = "\u{feff}{\"a\": \"é\"}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let zstd = zstd::encode_all("a: é".as_bytes(), 0).unwrap();
+        for bytes in [
+            "\u{feff}{\"a\":\"é\"}".as_bytes(),
+            &utf16,
+            &zstd,
+            "---\r\na: é\r\n".as_bytes(),
+            "{a: é}".as_bytes(),
+        ] {
+            let value: serde_json::Value =
+                Document::new(&decompress(bytes).unwrap()).unwrap().parse().unwrap();
+            assert_eq!(value, serde_json::json!({"a": "é"}));
+        }
+    }
+
+    #[test]
+    fn errors_name_cause_and_place() {
+        assert_eq!(error(b" \n"), "the file is empty");
+        assert!(error(b"{\"a\":\n[1,").contains("line 2 column 3 (is the file cut short?)"));
+        assert!(error(b"a: 1\nb: \xff").contains("line 2 is neither UTF-8"));
+        assert!(error(b"a: 1\na: 2").contains("line 2"));
+        assert!(error(&[0x1f, 0x8b, 8, 0]).starts_with("the gzip data is damaged"));
+    }
+}

@@ -1,0 +1,147 @@
+//! The one model that every format lowers to.
+//!
+//! A schema is a set of entities, an entity has a shape on each side, and shapes form a graph.
+
+mod graph;
+mod node;
+mod path;
+mod semantics;
+mod shape;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use graph::{ShapeId, Shapes, ShapesBuilder};
+pub use node::{Member, Node};
+pub use path::{Path, Segment};
+pub use semantics::{Conversion, Fact, Mismatch, Semantics};
+pub use shape::{Access, Bounds, Field, Immutability, Kind, Presence, Scalar, Shape, Syntax};
+
+pub type Name = compact_str::CompactString;
+
+pub struct Schema {
+    pub entities: BTreeMap<EntityId, Entity>,
+    pub shapes: Shapes,
+    pub semantics: &'static dyn Semantics,
+    /// What this file can show. Where a fact is not shown, silence about it means nothing.
+    pub shows: Vec<Fact>,
+    /// Kinds of entity that the tool which wrote the file may have left out.
+    pub unknown_kinds: Vec<EntityKind>,
+    /// The limits of this file, as sentences for a report.
+    pub not_checked: Vec<String>,
+}
+
+impl Schema {
+    pub fn shows(&self, fact: Fact) -> bool {
+        self.shows.contains(&fact)
+    }
+
+    pub fn root(&self, entity: &Entity, side: Side) -> Option<Node<'_>> {
+        let id = match side {
+            Side::Input => entity.input,
+            Side::Output => entity.output,
+            Side::State => entity.state,
+        };
+        id.map(|id| self.shapes.node(id))
+    }
+}
+
+/// The three parties to a change: what users write, what they read, and what is saved for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Input,
+    Output,
+    State,
+}
+
+impl Side {
+    pub const ALL: [Self; 3] = [Self::Input, Self::Output, Self::State];
+}
+
+#[derive(Debug, Default)]
+pub struct Entity {
+    pub input: Option<ShapeId>,
+    pub output: Option<ShapeId>,
+    /// The shape that saved state is decoded with, where the format decodes it strictly.
+    pub state: Option<ShapeId>,
+    pub state_version: Option<u64>,
+    /// The deprecation notice, which may be empty.
+    pub deprecation: Option<Name>,
+    /// Earlier names that this entity answers to.
+    pub aliases: Vec<Name>,
+    pub call: Option<Call>,
+}
+
+/// How generated code passes arguments to a function.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Call {
+    NoArguments,
+    ArgumentObject,
+    Positional(Vec<Name>),
+}
+
+/// A resource, data source, function or other part of a schema that users name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
+pub struct EntityId {
+    /// `resource`, `data-source`, `ephemeral`, `function`, `provider`, `type` and others; the list may grow.
+    #[schema(value_type = String, example = "resource")]
+    pub kind: EntityKind,
+    #[schema(value_type = String, example = "orchard_node_pool")]
+    pub name: Name,
+}
+
+impl EntityId {
+    pub fn new(kind: EntityKind, name: impl Into<Name>) -> Self {
+        Self { kind, name: name.into() }
+    }
+}
+
+impl fmt::Display for EntityId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.name.as_str() {
+            "" => write!(f, "{}", self.kind),
+            name => write!(f, "{} {name}", self.kind),
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum EntityKind {
+    Provider,
+    Resource,
+    DataSource,
+    Ephemeral,
+    Function,
+    Action,
+    ListResource,
+    Identity,
+    Type,
+}
+
+impl fmt::Display for EntityKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl EntityKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Provider => "provider",
+            Self::Resource => "resource",
+            Self::DataSource => "data source",
+            Self::Ephemeral => "ephemeral resource",
+            Self::Function => "function",
+            Self::Action => "action",
+            Self::ListResource => "list resource",
+            Self::Identity => "resource identity",
+            Self::Type => "type",
+        }
+    }
+}

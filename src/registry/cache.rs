@@ -1,0 +1,85 @@
+//! Parsed schemas and finished reports. Keys name content, which never changes, so nothing goes stale.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use quick_cache::sync::{Cache, DefaultLifecycle};
+use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
+
+use crate::compat::Scope;
+use crate::model::{Field, Schema, Shape};
+use crate::report::{Finding, Report};
+use crate::store::{Digest, VersionRow};
+
+const BYTES_EACH: u64 = 256 << 20;
+const EXPECTED_ITEMS: usize = 1000;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Content {
+    digest: Digest,
+    provider: Option<String>,
+}
+
+impl From<&VersionRow> for Content {
+    fn from(version: &VersionRow) -> Self {
+        Self { digest: version.digest, provider: version.provider.clone() }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Question {
+    Lint(Content),
+    Compare(Content, Content, Scope),
+}
+
+pub struct Caches {
+    pub schemas: Cache<Content, Arc<Schema>, Bytes>,
+    pub reports: Cache<Question, Arc<Report>, Bytes>,
+}
+
+impl Default for Caches {
+    fn default() -> Self {
+        Self { schemas: cache(), reports: cache() }
+    }
+}
+
+fn cache<K: Eq + Hash, V: Clone>() -> Cache<K, V, Bytes>
+where
+    Bytes: Weighter<K, V>,
+{
+    // One shard, because an item must fit its shard and the largest are the ones most worth keeping.
+    let options = OptionsBuilder::new()
+        .shards(1)
+        .estimated_items_capacity(EXPECTED_ITEMS)
+        .weight_capacity(BYTES_EACH)
+        .build();
+    Cache::with_options(
+        options.expect("both capacities are set"),
+        Bytes,
+        DefaultHashBuilder::default(),
+        DefaultLifecycle::default(),
+    )
+}
+
+/// Weighs items by an estimate of their memory.
+#[derive(Clone)]
+pub struct Bytes;
+
+impl Weighter<Content, Arc<Schema>> for Bytes {
+    fn weight(&self, _: &Content, schema: &Arc<Schema>) -> u64 {
+        let shapes =
+            schema.shapes.nodes().map(|node| 2 * size_of::<Shape>() + size_of_val::<[Field]>(node.fields()));
+        (size_of::<Schema>() + shapes.sum::<usize>()) as u64
+    }
+}
+
+impl Weighter<Question, Arc<Report>> for Bytes {
+    fn weight(&self, _: &Question, report: &Arc<Report>) -> u64 {
+        let finding = |finding: &Finding| {
+            let texts =
+                [&finding.path, &finding.message, &finding.fix].into_iter().chain(&finding.other_paths);
+            size_of::<Finding>() + texts.map(|text| size_of::<String>() + text.len()).sum::<usize>()
+        };
+        (size_of::<Report>() + report.findings.iter().map(finding).sum::<usize>()) as u64
+    }
+}

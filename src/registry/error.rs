@@ -1,0 +1,38 @@
+//! Everything that a use case can refuse.
+
+use super::{Label, Reference, SubjectName};
+use crate::compat::ScopeError;
+use crate::formats::{Differences, Format, ReadError};
+use crate::version::Scheme;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
+    #[error("there is no subject {0}")]
+    UnknownSubject(SubjectName),
+    #[error("{} has no version {}; {hint}", .reference.subject, .reference.version)]
+    UnknownVersion { reference: Reference, hint: String },
+    #[error(transparent)]
+    Scope(#[from] ScopeError),
+    #[error("`latest` names the highest release, so nothing can be published as it")]
+    ReservedLabel,
+    #[error("{label} does not fit the {scheme} ordering of {subject}")]
+    LabelOutsideScheme { subject: SubjectName, label: Label, scheme: Scheme },
+    #[error("the {scheme} ordering cannot read all versions of {subject}, or takes two of them for one")]
+    SchemeDoesNotFit { subject: SubjectName, scheme: Scheme },
+    #[error(
+        "{subject}@{stored} exists with other content, and versions are immutable; places that differ: {}, starting with {}",
+        .differences.count,
+        .differences.paths.first().map_or("", String::as_str)
+    )]
+    VersionConflict { subject: SubjectName, stored: String, differences: Differences },
+    #[error("{subject} holds {stored} schemas, and this is a {sent} schema")]
+    SubjectHasOtherFormat { subject: SubjectName, stored: Format, sent: Format },
+    #[error("a {from} schema cannot be compared with a {to} schema")]
+    FormatsDiffer { from: Format, to: Format },
+    #[error(transparent)]
+    Database(#[from] sqlx::Error),
+    #[error("{0}")]
+    Internal(String),
+}

@@ -1,0 +1,75 @@
+//! Putting stored versions to the engine.
+
+use std::sync::Arc;
+
+use super::cache::{Content, Question};
+use super::{Error, Reference, Registry, Result};
+use crate::compat::{self, Scope};
+use crate::formats::{Format, Hints, Source};
+use crate::model::Schema;
+use crate::report::{BumpCheck, Report};
+use crate::store::VersionRow;
+
+impl Registry {
+    /// The report depends on content alone; the bump check also holds it against the two labels.
+    pub async fn compare(
+        &self,
+        from: &Reference,
+        to: &Reference,
+        scope: Scope,
+    ) -> Result<(Arc<Report>, Option<BumpCheck>)> {
+        let ((old_subject, old), (new_subject, new)) =
+            tokio::try_join!(self.resolve(from), self.resolve(to))?;
+        let format = old_subject.format();
+        if format != new_subject.format() {
+            return Err(Error::FormatsDiffer { from: format, to: new_subject.format() });
+        }
+        let question = Question::Compare((&old).into(), (&new).into(), scope.clone());
+        let judge = async {
+            let (old, new) = tokio::try_join!(self.load(&old, format), self.load(&new, format))?;
+            self.compute(move || Ok(Arc::new(compat::compare(&old, &new, &scope)?))).await
+        };
+        let report = self.caches.reports.get_or_insert_async(&question, judge).await?;
+
+        let labelled =
+            old_subject.parse(&old).zip(new_subject.parse(&new)).and_then(|(old, new)| old.bump_to(&new));
+        let bump = report.bump.map(|BumpCheck { required, .. }| BumpCheck {
+            required,
+            declared: labelled.map(|(declared, _)| declared),
+            sufficient: labelled.map(|(_, allowed)| allowed >= required),
+        });
+        Ok((report, bump))
+    }
+
+    pub async fn lint(&self, reference: &Reference) -> Result<Arc<Report>> {
+        let (subject, version) = self.resolve(reference).await?;
+        let judge = async {
+            let schema = self.load(&version, subject.format()).await?;
+            self.compute(move || Ok(Arc::new(compat::lint(&schema)))).await
+        };
+        self.caches.reports.get_or_insert_async(&Question::Lint((&version).into()), judge).await
+    }
+
+    /// Runs `look` on a stored version's model.
+    pub async fn inspect<T: Send + 'static>(
+        &self,
+        reference: &Reference,
+        look: impl FnOnce(&Schema) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (subject, version) = self.resolve(reference).await?;
+        let schema = self.load(&version, subject.format()).await?;
+        self.compute(move || look(&schema)).await
+    }
+
+    async fn load(&self, version: &VersionRow, format: Format) -> Result<Arc<Schema>> {
+        let hints = Hints { format: Some(format), provider: version.provider.clone() };
+        let parse = self.with_source(version, move |bytes| {
+            let schema = Source::open(&bytes, &hints).and_then(|source| source.read());
+            // It was readable when it was published, so this is not the client's fault.
+            schema
+                .map(Arc::new)
+                .map_err(|error| Error::Internal(format!("a stored source is unreadable: {error}")))
+        });
+        self.caches.schemas.get_or_insert_async(&Content::from(version), parse).await
+    }
+}

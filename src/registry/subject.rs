@@ -1,0 +1,158 @@
+//! A subject with its versions in order, and how both appear to clients.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Error, Label, Reference};
+use crate::formats::Format;
+use crate::store::{SubjectRow, VersionRow};
+use crate::version::{Scheme, Version};
+
+/// A named series of schema versions in one format.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct SubjectInfo {
+    #[schema(example = "demo/orchard")]
+    pub subject: String,
+    pub format: Format,
+    pub scheme: Scheme,
+    /// False while the scheme is inferred from the labels, and may still follow a new one.
+    pub scheme_is_set: bool,
+    /// The highest version that is neither a prerelease nor yanked.
+    #[schema(required)]
+    pub latest: Option<String>,
+    pub version_count: usize,
+}
+
+/// One stored version.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct VersionInfo {
+    #[schema(example = "demo/orchard")]
+    pub subject: String,
+    /// The label as it was first published.
+    #[schema(example = "1.28.0")]
+    pub version: String,
+    pub format: Format,
+    /// The `provider` parameter that it was published with.
+    #[schema(required)]
+    pub provider: Option<String>,
+    pub prerelease: bool,
+    /// A yanked version stays readable, but is never `latest`.
+    pub yanked: bool,
+    /// `blake3:` and the hash of the source.
+    pub digest: String,
+    /// Bytes of the source, decompressed.
+    pub size: i64,
+    #[schema(format = DateTime)]
+    pub published_at: String,
+}
+
+pub struct Subject {
+    row: SubjectRow,
+}
+
+impl Subject {
+    pub fn new(mut row: SubjectRow) -> Self {
+        let scheme = row.scheme;
+        row.versions.sort_by_cached_key(|version| scheme.parse(&version.label));
+        Self { row }
+    }
+
+    pub fn format(&self) -> Format {
+        self.row.format
+    }
+
+    pub fn scheme(&self) -> Scheme {
+        self.row.scheme
+    }
+
+    pub fn scheme_is_set(&self) -> bool {
+        self.row.scheme_is_set
+    }
+
+    /// Lowest first.
+    pub fn versions(&self) -> &[VersionRow] {
+        &self.row.versions
+    }
+
+    pub fn can_be_ordered_by(&self, scheme: Scheme) -> bool {
+        scheme.separates(&self.labels())
+    }
+
+    /// The scheme that reads `label` along with the stored ones. It changes only when it must.
+    pub fn scheme_for(&self, label: &Label) -> Option<Scheme> {
+        match self.row.scheme.parse(label.as_str()) {
+            Some(_) => Some(self.row.scheme),
+            None if self.row.scheme_is_set => None,
+            None => Scheme::infer(&self.labels(), label.as_str()),
+        }
+    }
+
+    /// The stored version that `label` is a spelling of.
+    pub fn spelled(&self, label: &Label, scheme: Scheme) -> Option<&VersionRow> {
+        let wanted = scheme.parse(label.as_str())?;
+        self.versions().iter().find(|version| scheme.parse(&version.label).as_ref() == Some(&wanted))
+    }
+
+    pub fn find(&self, reference: &Reference) -> Result<&VersionRow, Error> {
+        let label = &reference.version;
+        let found = if label.is_latest() {
+            self.latest()
+        } else {
+            self.scheme_for(label).and_then(|scheme| self.spelled(label, scheme))
+        };
+        found.ok_or_else(|| {
+            let hint = match self.labels().as_slice() {
+                _ if label.is_latest() => "each of its versions is a prerelease or yanked".to_owned(),
+                [first, _, _, _, _, .., last] => format!("its versions run from {first} to {last}"),
+                few => format!("it has {}", few.join(", ")),
+            };
+            Error::UnknownVersion { reference: reference.clone(), hint }
+        })
+    }
+
+    pub fn parse(&self, version: &VersionRow) -> Option<Version> {
+        self.row.scheme.parse(&version.label)
+    }
+
+    pub fn info(&self) -> SubjectInfo {
+        SubjectInfo {
+            subject: self.row.name.clone(),
+            format: self.row.format,
+            scheme: self.row.scheme,
+            scheme_is_set: self.row.scheme_is_set,
+            latest: self.latest().map(|version| version.label.clone()),
+            version_count: self.versions().len(),
+        }
+    }
+
+    pub fn version_info(&self, version: &VersionRow) -> VersionInfo {
+        VersionInfo {
+            subject: self.row.name.clone(),
+            version: version.label.clone(),
+            format: self.row.format,
+            provider: version.provider.clone(),
+            prerelease: self.is_prerelease(version),
+            yanked: version.yanked,
+            digest: format!("blake3:{}", blake3::Hash::from_bytes(version.digest)),
+            size: version.size,
+            published_at: version.published_at.clone(),
+        }
+    }
+
+    /// The same subject under another scheme.
+    pub fn ordered_by(self, scheme: Scheme, scheme_is_set: bool) -> Self {
+        Self::new(SubjectRow { scheme, scheme_is_set, ..self.row })
+    }
+
+    fn latest(&self) -> Option<&VersionRow> {
+        self.versions().iter().rfind(|version| !version.yanked && !self.is_prerelease(version))
+    }
+
+    fn is_prerelease(&self, version: &VersionRow) -> bool {
+        self.parse(version).is_some_and(|version| version.is_prerelease())
+    }
+
+    fn labels(&self) -> Vec<&str> {
+        self.versions().iter().map(|version| version.label.as_str()).collect()
+    }
+}

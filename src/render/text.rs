@@ -1,0 +1,132 @@
+//! Terminal output. Styles are always written; the stream strips them where it is no terminal.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use crate::model::EntityId;
+use crate::report::{BumpCheck, Finding, Report, RuleDoc, Severity, Summary, Verdict};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const OTHER_PATHS_SHOWN: usize = 3;
+
+/// Text from a schema or a server, with anything that a terminal would act on escaped.
+pub struct Inert<'a>(pub &'a str);
+
+impl Display for Inert<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        self.0.chars().try_for_each(|c| match c {
+            '\n' | '\r' | '\t' => f.write_char(' '),
+            _ if c.is_control() || reorders_text(c) => write!(f, "{}", c.escape_unicode()),
+            _ => f.write_char(c),
+        })
+    }
+}
+
+/// A report grouped by entity, worst entities first, with the verdict last where the eye lands.
+pub struct Text<'a>(pub &'a Report);
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let report = self.0;
+        let mut by_entity: BTreeMap<&EntityId, Vec<&Finding>> = BTreeMap::new();
+        for finding in &report.findings {
+            by_entity.entry(&finding.entity).or_default().push(finding);
+        }
+        let mut groups: Vec<_> = by_entity.into_iter().collect();
+        groups.sort_by_key(|(_, findings)| findings[0].severity);
+        for (entity, findings) in groups {
+            writeln!(f, "{BOLD}{}{BOLD:#}", Inert(&entity.to_string()))?;
+            findings.into_iter().try_for_each(|finding| write_finding(f, finding))?;
+            writeln!(f)?;
+        }
+
+        for limit in &report.not_checked {
+            writeln!(f, "{DIM}Not checked: {}{DIM:#}", Inert(limit))?;
+        }
+        if let Some(bump) = report.bump {
+            write_bump(f, bump)?;
+        }
+        write_verdict(f, report)
+    }
+}
+
+fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
+    let style = colour(finding.severity);
+    let affects: Vec<String> = finding.affects.iter().map(ToString::to_string).collect();
+    let affects =
+        if affects.is_empty() { String::new() } else { format!("; affects {}", affects.join(", ")) };
+    writeln!(
+        f,
+        "  {style}{:9}{style:#}  {} {DIM}[{}{affects}]{DIM:#}",
+        finding.severity.to_string(),
+        Inert(&finding.message),
+        finding.rule
+    )?;
+
+    let mut note = |label: &str, text: &str| writeln!(f, "{:13}{DIM}{label}:{DIM:#} {}", "", Inert(text));
+    if let Some(count) = finding.other_paths_count {
+        let shown = &finding.other_paths[..finding.other_paths.len().min(OTHER_PATHS_SHOWN)];
+        let more = count.saturating_sub(shown.len() as u64);
+        note(
+            "also at",
+            &format!(
+                "{}{}",
+                shown.join(", "),
+                if more > 0 { format!(" and {more} more") } else { String::new() }
+            ),
+        )?;
+    }
+    if let Some(confidence) = finding.confidence {
+        note("why", &format!("{} (confidence: {confidence})", finding.evidence.join("; ")))?;
+    }
+    if finding.severity != Severity::Info {
+        note("fix", &finding.fix)?;
+    }
+    Ok(())
+}
+
+fn write_bump(f: &mut fmt::Formatter, bump: BumpCheck) -> fmt::Result {
+    write!(f, "Required version bump: {}", bump.required)?;
+    match (bump.declared, bump.sufficient) {
+        (Some(declared), Some(false)) => writeln!(f, " (declared: {declared}, which is too little)"),
+        (Some(declared), _) => writeln!(f, " (declared: {declared})"),
+        (None, _) => writeln!(f),
+    }
+}
+
+fn write_verdict(f: &mut fmt::Formatter, report: &Report) -> fmt::Result {
+    let (word, style) = match report.verdict {
+        Verdict::Breaking => ("BREAKING", colour(Severity::Breaking)),
+        Verdict::Undecided => ("UNDECIDED", colour(Severity::Undecided)),
+        Verdict::Compatible => ("COMPATIBLE", AnsiColor::Green.on_default().bold()),
+    };
+    let Summary { breaking, undecided, warning, info } = report.summary;
+    write!(
+        f,
+        "{style}{word}{style:#}: {breaking} breaking, {undecided} undecided, {warning} warning, {info} info"
+    )?;
+    match (breaking + undecided + warning + info).saturating_sub(report.findings.len()) {
+        0 => writeln!(f),
+        hidden => writeln!(f, " {DIM}({hidden} not shown){DIM:#}"),
+    }
+}
+
+fn colour(severity: Severity) -> Style {
+    match severity {
+        Severity::Breaking => AnsiColor::Red.on_default().bold(),
+        Severity::Undecided => AnsiColor::Magenta.on_default().bold(),
+        Severity::Warning => AnsiColor::Yellow.on_default(),
+        Severity::Info => AnsiColor::Blue.on_default(),
+    }
+}
+
+pub fn explain(rule: &RuleDoc) -> String {
+    let RuleDoc { id, meaning, hurts, example, remedy } = rule;
+    format!(
+        "{BOLD}{id}{BOLD:#}\n{meaning}\n\n{BOLD}Who is hurt:{BOLD:#} {hurts}\n{BOLD}Example:{BOLD:#} {example}\n{BOLD}Remedy:{BOLD:#} {remedy}\n"
+    )
+}

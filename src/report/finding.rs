@@ -1,0 +1,107 @@
+//! One thing that changed or is wrong, at one place.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Rule;
+use crate::model::EntityId;
+
+/// One cause, with whom it hurts and what to do about it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Finding {
+    /// An id from `GET /v1/rules`; the list may grow.
+    #[schema(value_type = String, example = "attribute-moved")]
+    pub rule: Rule,
+    pub severity: Severity,
+    pub entity: EntityId,
+    /// The place, from the entity down: `a.b`, `list[*].x`, `map.*.x`. Empty for the entity itself.
+    #[schema(example = "root_volume_size")]
+    pub path: String,
+    /// Up to 100 longer paths at which the same change shows in this entity.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_paths: Vec<String>,
+    /// How many other paths there are. A recursive type is followed once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub other_paths_count: Option<u64>,
+    /// The new path, or for `entity-moved` the new name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false, example = "root_volume[*].size")]
+    pub moved_to: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub confidence: Option<Confidence>,
+    /// Why `moved_to` is taken for the target.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<String>,
+    pub affects: Vec<Affects>,
+    /// What it was; for a shape mismatch, the input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub before: Option<String>,
+    /// What it is now; for a shape mismatch, the output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub after: Option<String>,
+    pub message: String,
+    pub fix: String,
+    /// Identifies the finding across runs. It does not depend on wording, severity or a guessed target.
+    pub fingerprint: String,
+}
+
+/// How bad a finding is, worst first.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Breaking,
+    Undecided,
+    Warning,
+    Info,
+}
+
+/// Who is hurt: what users write, what they read, what is saved, or the resource itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Affects {
+    Config,
+    References,
+    State,
+    Replacement,
+}
+
+/// How sure a move is: `declared` by the schema itself, or inferred from names and shapes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    Medium,
+    High,
+    Declared,
+}
+
+impl Finding {
+    pub fn fingerprint(rule: Rule, entity: &EntityId, path: &str) -> String {
+        // Whether a removal is recognised as a move is a guess, which a later engine may revise.
+        let rule = match rule {
+            Rule::AttributeMoved => Rule::AttributeRemoved,
+            Rule::EntityMoved => Rule::EntityRemoved,
+            other => other,
+        };
+        let identity = serde_json::json!([rule, entity.kind, entity.name, path]).to_string();
+        blake3::hash(identity.as_bytes()).to_hex()[..16].to_owned()
+    }
+}
+
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+display_as_serialized!(Severity, Affects, Confidence, Rule);

@@ -1,0 +1,107 @@
+//! What the engine answers: a verdict, and the findings behind it.
+
+mod filter;
+mod finding;
+mod rule;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+pub use filter::Filter;
+pub use finding::{Affects, Confidence, Finding, Severity};
+pub use rule::{Rule, RuleDoc};
+
+use crate::version::Bump;
+
+pub const ENGINE_VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The result of a comparison or a lint. `verdict` and `summary` cover all findings, whatever the page or filter.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Report {
+    pub verdict: Verdict,
+    pub summary: Summary,
+    /// Present in a comparison.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub bump: Option<BumpCheck>,
+    /// What the schemas cannot show. A `compatible` verdict says nothing about these.
+    pub not_checked: Vec<String>,
+    /// Worst first, in a stable order.
+    pub findings: Vec<Finding>,
+    /// Pass this as `cursor` to get the next page; null on the last.
+    #[schema(required)]
+    pub next_cursor: Option<String>,
+    /// The version of the engine that judged.
+    pub engine_version: String,
+}
+
+/// `breaking` if any finding is, else `undecided` if any is, else `compatible`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Breaking,
+    Undecided,
+    Compatible,
+}
+
+/// The number of findings of each severity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Summary {
+    pub breaking: usize,
+    pub undecided: usize,
+    pub warning: usize,
+    pub info: usize,
+}
+
+/// The version bump that the changes call for, beside the one that the labels declare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct BumpCheck {
+    /// `major` for a break or anything undecided, `minor` for any other change, else `patch`.
+    pub required: Bump,
+    /// Null unless both versions have numbered labels and the second is the later one.
+    #[schema(required)]
+    pub declared: Option<Bump>,
+    /// Whether the declared bump covers the required one. Below 1.0, a minor bump may break.
+    #[schema(required)]
+    pub sufficient: Option<bool>,
+}
+
+impl Report {
+    pub fn new(mut findings: Vec<Finding>, not_checked: Vec<String>) -> Self {
+        findings.sort_by(|a, b| {
+            (a.severity, &a.entity, &a.path, a.rule).cmp(&(b.severity, &b.entity, &b.path, b.rule))
+        });
+        let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+        let summary = Summary {
+            breaking: count(Severity::Breaking),
+            undecided: count(Severity::Undecided),
+            warning: count(Severity::Warning),
+            info: count(Severity::Info),
+        };
+        let verdict = match summary {
+            Summary { breaking: 1.., .. } => Verdict::Breaking,
+            Summary { undecided: 1.., .. } => Verdict::Undecided,
+            _ => Verdict::Compatible,
+        };
+        Self {
+            verdict,
+            summary,
+            bump: None,
+            not_checked,
+            findings,
+            next_cursor: None,
+            engine_version: ENGINE_VERSION.to_owned(),
+        }
+    }
+
+    /// The same report showing only the given findings.
+    pub fn showing<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Self {
+        Self {
+            findings: findings.into_iter().cloned().collect(),
+            not_checked: self.not_checked.clone(),
+            next_cursor: None,
+            engine_version: self.engine_version.clone(),
+            ..*self
+        }
+    }
+}
