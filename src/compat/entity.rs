@@ -9,7 +9,7 @@ use super::lint::{self, Linter};
 use super::walk::{Pair, Versions};
 use super::{Named, fields, moves};
 use crate::model::{Call, Entity, EntityId, EntityKind, Immutability, Node, Path, Schema, Side};
-use crate::report::{Affects, Finding, Rule, Severity};
+use crate::report::{Affects, Confidence, Finding, Rule, Severity};
 
 /// Moved subtrees are compared with their targets, and so are moves within those, this many times over.
 const MAX_NESTED_MOVES: usize = 3;
@@ -67,8 +67,11 @@ impl<'a> Comparison<'a> {
             Change::breaking(Rule::EntityRemoved, "was removed").affecting(parties.into_iter().flatten());
         let mut findings = Vec::new();
         if let Some((after, target)) = successor {
+            // What differs from a successor that is only a guess would be a guess too.
+            if target.confidence == Confidence::Declared {
+                findings = self.entities(before, after);
+            }
             change.move_to(Rule::EntityMoved, target);
-            findings = self.entities(before, after);
         } else if id.kind != EntityKind::Resource {
             change = change.fix("Stop using it before you upgrade.");
         }

@@ -6,6 +6,8 @@ use super::explore::{Exhausted, Explorer, Step};
 use crate::model::{EntityKind, Kind, Mismatch, Node, Path, Schema, Segment, ShapeId, Side};
 use crate::report::{Affects, Rule, Severity};
 
+const FILLED: &str = "a missing output is filled from the input";
+
 /// An input object and the output object that it may stand in for.
 type Pair = (ShapeId, ShapeId);
 
@@ -72,10 +74,11 @@ fn fill<'a>(schema: &Schema, input: Node<'a>, output: Node<'a>, path: Path<'a>, 
         Some(Mismatch::SilentlyWrong(effect)) => (Severity::Warning, effect),
         None => return,
     };
-    let predicate = format!(
-        "is {input} as input and {output} as output, so when the SDK fills a missing output from the input, {effect}"
-    );
-    let change = Change::new(Rule::ShapeMismatch, severity, predicate).from_to(input, output);
+    let predicate = format!("is {input} as input and {output} as output");
+    let change = Change::new(Rule::ShapeMismatch, severity, predicate)
+        .because(FILLED)
+        .because(effect)
+        .from_to(input, output);
     step.changes.push((path, change.affecting([Affects::Config, Affects::References])));
 }
 
@@ -92,7 +95,7 @@ pub fn between<'a>(old: Vec<Placed<'a>>, new: Vec<Placed<'a>>) -> Vec<Placed<'a>
     for mut after in new {
         if old.iter().any(|before| before.change.severity <= after.change.severity && meet(before, &after)) {
             after.change.severity = Severity::Info;
-            after.change.predicate.push_str("; the old version has this fault too");
+            after.change.because.push("the old version has this fault too");
         }
         faults.push(after);
     }

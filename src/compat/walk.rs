@@ -193,7 +193,7 @@ impl<'a> Walk<'a> {
             let (before, after) = (describe_size(old), describe_size(new));
             let change = Change::breaking(
                 Rule::ConstraintTightened,
-                format!("allowed {before} items and now allows {after}"),
+                format!("took {before} items and now takes {after}"),
             );
             self.report(path, change.from_to(before, after));
         }

@@ -13,7 +13,7 @@ use crate::report::Confidence;
 const NAMES: f32 = 0.7;
 const ATTRIBUTES: f32 = 0.85;
 const MIN_ATTRIBUTES: usize = 4;
-const MARGIN: f32 = 0.04;
+
 /// A word in more names than this, such as the provider's own, does not help to find a successor.
 const COMMON_WORD: usize = 200;
 
@@ -45,7 +45,7 @@ impl<'a> Successors<'a> {
         let words = Words::of([before.0.name.as_str()]);
         let none = Words::default();
         let name_likeness =
-            |after: &Named| likeness((&words, &none), (&Words::of([after.0.name.as_str()]), &none));
+            |after: &Named| likeness((&words, &none), (&Words::of([after.0.name.as_str()]), &none)).score;
         let moved = |after: Named<'a>, confidence, evidence| {
             (after, Move { to: after.0.name.to_string(), confidence, evidence })
         };
@@ -81,7 +81,7 @@ impl<'a> Successors<'a> {
                 (attributes >= ATTRIBUTES && count >= MIN_ATTRIBUTES).then(|| name_likeness(&after))?;
             (names >= NAMES).then_some((names + attributes, (after, attributes)))
         });
-        let (_, (after, attributes)) = clear_winner(scored.collect(), MARGIN)?;
+        let (_, (after, attributes)) = clear_winner(scored.collect())?;
         let evidence = vec![
             "the names share most of their words".to_owned(),
             format!("{:.0}% of their attributes have the same names", attributes * 100.0),

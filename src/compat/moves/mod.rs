@@ -2,12 +2,16 @@
 
 mod attributes;
 mod entities;
+mod target;
 mod words;
 
 pub use attributes::find;
 pub use entities::Successors;
 
 use crate::model::Node;
+
+/// The lead that the best target needs over the next.
+const MARGIN: f32 = 0.04;
 
 /// The share of field names that two objects, or collections of objects, have in common.
 pub fn overlap(a: Node, b: Node) -> f32 {
@@ -19,9 +23,9 @@ pub fn overlap(a: Node, b: Node) -> f32 {
     }
 }
 
-/// The best of the scored options, unless another comes within `margin` of it.
-fn clear_winner<T>(mut options: Vec<(f32, T)>, margin: f32) -> Option<(f32, T)> {
+/// The best of the scored options, unless another comes close.
+fn clear_winner<T>(mut options: Vec<(f32, T)>) -> Option<(f32, T)> {
     options.sort_by(|(a, _), (b, _)| a.total_cmp(b));
     let best = options.pop()?;
-    options.last().is_none_or(|(runner_up, _)| best.0 - runner_up >= margin).then_some(best)
+    options.last().is_none_or(|(runner_up, _)| best.0 - runner_up >= MARGIN).then_some(best)
 }

@@ -54,32 +54,51 @@ impl Words {
         self.iter().map(|other| alike(word, other)).fold(0.0, f32::max)
     }
 
-    /// The weight of these words, and how much of it is found in `other` or, failing that, around it.
-    fn found_in(&self, other: &Self, surroundings: &Self) -> (f32, f32) {
+    pub fn shares_word_with(&self, other: &Self) -> bool {
+        self.iter().any(|word| other.best_match(word) > 0.0)
+    }
+
+    /// How much of these words is found in `other` or, failing that, around it.
+    fn found_in(&self, other: &Self, surroundings: &Self) -> Coverage {
         /// A word that only the surroundings explain counts for a little less than one in the name.
         const FROM_SURROUNDINGS: f32 = 0.9;
-        self.iter().fold((0.0, 0.0), |(total, found), word| {
+        let mut coverage = Coverage::default();
+        for word in self.iter() {
             let weight = if is_filler(word) { 0.5 } else { 1.0 };
-            (
-                total + weight,
-                found
-                    + weight * other.best_match(word).max(FROM_SURROUNDINGS * surroundings.best_match(word)),
-            )
-        })
+            let found = other.best_match(word).max(FROM_SURROUNDINGS * surroundings.best_match(word));
+            coverage.total += weight;
+            coverage.found += weight * found;
+            coverage.missing += usize::from(found == 0.0);
+        }
+        coverage
     }
 }
 
-/// From 0 to 1: how much of each name is found in the other, or in the words around the other.
-pub fn likeness((a, around_a): (&Words, &Words), (b, around_b): (&Words, &Words)) -> f32 {
-    if a.0.concat() == b.0.concat() {
-        return 1.0;
+#[derive(Default)]
+struct Coverage {
+    total: f32,
+    found: f32,
+    missing: usize,
+}
+
+pub struct Likeness {
+    /// From 0 to 1.
+    pub score: f32,
+    /// How many words of each name have no counterpart.
+    pub unexplained: (usize, usize),
+}
+
+/// How much of each name is found in the other, or in the words around the other.
+pub fn likeness((a, around_a): (&Words, &Words), (b, around_b): (&Words, &Words)) -> Likeness {
+    if a.iter().flat_map(str::bytes).eq(b.iter().flat_map(str::bytes)) {
+        return Likeness { score: 1.0, unexplained: (0, 0) };
     }
-    if a.iter().all(|word| b.best_match(word) == 0.0) {
-        return 0.0;
+    if !a.shares_word_with(b) {
+        return Likeness { score: 0.0, unexplained: (a.0.len(), b.0.len()) };
     }
-    let ((total_a, found_a), (total_b, found_b)) = (a.found_in(b, around_b), b.found_in(a, around_a));
+    let (a, b) = (a.found_in(b, around_b), b.found_in(a, around_a));
     // Just short of the same words in the same order.
-    0.99 * (found_a + found_b) / (total_a + total_b)
+    Likeness { score: 0.99 * (a.found + b.found) / (a.total + b.total), unexplained: (a.missing, b.missing) }
 }
 
 fn is_filler(word: &str) -> bool {
@@ -95,7 +114,7 @@ fn alike(a: &str, b: &str) -> f32 {
         // An abbreviation or another form of the word: `num` and `number`, `buffer` and `buffering`.
         () if short.len() >= 3 && long.starts_with(short) => 0.9,
         // A mended typo, or one letter more in an acronym.
-        () if short.len() >= 6 && strsim::damerau_levenshtein(a, b) == 1 => 0.9,
+        () if short.len() >= 6 && long.len() - short.len() <= 1 && strsim::osa_distance(a, b) == 1 => 0.9,
         () if short.len() >= 2
             && long.len() == short.len() + 1
             && long.len() <= 4
@@ -125,7 +144,7 @@ mod tests {
     use super::*;
 
     fn score(a: &str, b: &str) -> f32 {
-        likeness((&Words::of([a]), &Words::default()), (&Words::of([b]), &Words::default()))
+        likeness((&Words::of([a]), &Words::default()), (&Words::of([b]), &Words::default())).score
     }
 
     #[test]

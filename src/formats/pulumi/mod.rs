@@ -203,7 +203,7 @@ impl<'a> Lowering<'a> {
             }),
             (None, primitive) => {
                 let scalar =
-                    primitive.and_then(Primitive::scalar).ok_or("has no `type`, `$ref` or `oneOf`")?;
+                    primitive.and_then(Primitive::scalar).ok_or("has no `$ref`, `oneOf` or known `type`")?;
                 match spec.r#const.as_deref() {
                     None | Some(Value::Null) => Kind::Scalar(scalar),
                     Some(constant) => Kind::Enum(scalar, vec![normalise_numbers(constant.clone())]),

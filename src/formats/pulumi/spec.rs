@@ -137,6 +137,9 @@ pub enum Primitive {
     String,
     Array,
     Object,
+    /// Generators write anything beside a `$ref`, where it is ignored.
+    #[serde(other)]
+    Unknown,
 }
 
 impl Primitive {
@@ -146,7 +149,7 @@ impl Primitive {
             Self::Integer => Some(Scalar::Integer),
             Self::Number => Some(Scalar::Number),
             Self::String => Some(Scalar::String),
-            Self::Array | Self::Object => None,
+            Self::Array | Self::Object | Self::Unknown => None,
         }
     }
 }
