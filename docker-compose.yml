@@ -1,0 +1,34 @@
+services:
+  schemagate:
+    build: .
+    # The container must listen beyond its own loopback; the host publishes the port on 127.0.0.1 only.
+    command: [serve, --listen, "0.0.0.0:8080", --allow-unauthenticated]
+    environment:
+      DATABASE_URL: postgres://schemagate@database/schemagate
+      PGPASSWORD: ${POSTGRES_PASSWORD:-schemagate}
+    ports:
+      - "127.0.0.1:8080:8080"
+    depends_on:
+      database:
+        condition: service_healthy
+    read_only: true
+    cap_drop: [ALL]
+    stop_grace_period: 20s
+    restart: unless-stopped
+
+  database:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: schemagate
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-schemagate}
+    volumes:
+      - data:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the image's set-up runs a temporary server on the socket.
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, schemagate]
+      interval: 2s
+      retries: 30
+    restart: unless-stopped
+
+volumes:
+  data:

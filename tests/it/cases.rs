@@ -1,0 +1,130 @@
+//! Engine cases as data. Each file in `tests/cases` holds an envelope and cases to put inside it.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::support::{project, run, schemagate, scratch};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CaseFile {
+    /// A whole schema in which the string `$CASE` stands for a case's `old` or `new`.
+    envelope: Value,
+    cases: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    name: String,
+    /// Without it, `new` is linted.
+    old: Option<Value>,
+    new: Value,
+    #[serde(default)]
+    flags: Vec<String>,
+    /// Every finding, in order, as `line` writes it.
+    expect: Vec<String>,
+    /// Text that some message, fix, witness or limit must contain.
+    #[serde(default)]
+    says: Vec<String>,
+}
+
+fn case_files() -> Vec<(String, CaseFile)> {
+    let read = |entry: std::io::Result<fs::DirEntry>| {
+        let path = entry.unwrap().path();
+        let options = serde_saphyr::options! { strict_booleans: true };
+        let parsed = serde_saphyr::from_str_with_options(&fs::read_to_string(&path).unwrap(), options);
+        (
+            path.file_name().unwrap().display().to_string(),
+            parsed.unwrap_or_else(|error| panic!("{}: {error}", path.display())),
+        )
+    };
+    fs::read_dir(project("tests/cases")).unwrap().map(read).collect()
+}
+
+/// `severity rule entity:path -> target (confidence) +other paths {affects}`, leaving out what is absent.
+fn line(finding: &Value) -> String {
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let list = |value: &Value| value.as_array().into_iter().flatten().map(text).collect::<Vec<_>>().join(" ");
+    let entity = text(&finding["entity"]["name"]);
+    let mut line = format!(
+        "{} {} {}:{}",
+        text(&finding["severity"]),
+        text(&finding["rule"]),
+        entity.rsplit(':').next().unwrap(),
+        text(&finding["path"])
+    );
+    if finding["moved_to"].is_string() {
+        line += &format!(" -> {} ({})", text(&finding["moved_to"]), text(&finding["confidence"]));
+    }
+    for (open, items, close) in
+        [(" +", list(&finding["other_paths"]), ""), (" {", list(&finding["affects"]), "}")]
+    {
+        if !items.is_empty() {
+            line += &format!("{open}{items}{close}");
+        }
+    }
+    line
+}
+
+fn faults(envelope: &Value, case: &Case) -> Vec<String> {
+    let dir = scratch();
+    let write = |name: &str, content: &Value| {
+        let path = dir.path().join(name);
+        fs::write(&path, envelope.to_string().replace("\"$CASE\"", &content.to_string())).unwrap();
+        path
+    };
+    let new = write("new.json", &case.new);
+    let mut command = schemagate();
+    match &case.old {
+        Some(old) => command.arg("diff").arg(write("old.json", old)),
+        None => command.arg("lint"),
+    };
+    let report = run(command.arg(&new).args(["--output", "json"]).args(&case.flags)).json();
+
+    let mut faults = Vec::new();
+    let found: Vec<String> = report["findings"].as_array().unwrap().iter().map(line).collect();
+    if found != case.expect {
+        faults.push(format!("found {found:#?}"));
+    }
+    let unsaid = case.says.iter().filter(|text| !report.to_string().replace("\\\"", "\"").contains(*text));
+    faults.extend(unsaid.map(|text| format!("does not say {text:?}: {report}")));
+    let unchanged = run(schemagate().arg("diff").args([&new, &new]).args(["--output", "json"])).json();
+    if unchanged["bump"]["required"] != "patch" {
+        faults.push(format!("differs from itself: {unchanged}"));
+    }
+    faults
+}
+
+#[test]
+fn every_case_gives_its_findings() {
+    let mut failures = Vec::new();
+    for (name, file) in case_files() {
+        for case in &file.cases {
+            failures.extend(
+                faults(&file.envelope, case)
+                    .into_iter()
+                    .map(|fault| format!("{name}: {}: {fault}", case.name)),
+            );
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn every_rule_has_a_case() {
+    let lines: Vec<String> =
+        case_files().into_iter().flat_map(|(_, file)| file.cases).flat_map(|case| case.expect).collect();
+    let covered: BTreeSet<&str> = lines.iter().filter_map(|line| line.split(' ').nth(1)).collect();
+    let catalogue = run(schemagate().arg("explain")).stdout;
+    let uncovered: Vec<&str> = catalogue
+        .lines()
+        .filter_map(|line| line.split(' ').next())
+        .filter(|rule| !covered.contains(rule))
+        .collect();
+    // No schema small enough for a case file exhausts the budget; the explorer's own tests do.
+    assert_eq!(uncovered, ["budget-exhausted"]);
+}

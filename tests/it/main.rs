@@ -1,0 +1,9 @@
+//! The one integration-test binary. Every test drives the real `schemagate` executable.
+
+mod cases;
+mod cli;
+mod cluster;
+mod generated;
+mod publishing;
+mod reports;
+mod support;

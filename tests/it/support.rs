@@ -1,0 +1,216 @@
+//! Running the binary: once as a command, or as a server on its own PostgreSQL.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use reqwest::Method;
+use reqwest::header::HeaderMap;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+/// Nothing listens on the discard port.
+pub const NOWHERE: &str = "http://127.0.0.1:9";
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A folder that PostgreSQL's account can enter when the tests run as root.
+pub fn scratch() -> TempDir {
+    let dir = tempfile::tempdir().unwrap();
+    fs::set_permissions(&dir, fs::Permissions::from_mode(0o755)).unwrap();
+    dir
+}
+
+/// The binary, cut off from the developer's settings and from anything but loopback.
+pub fn schemagate() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_schemagate"));
+    let is_setting = |name: &String| {
+        name.starts_with("SCHEMAGATE_") && name != "SCHEMAGATE_POSTGRES_BIN" || name == "DATABASE_URL"
+    };
+    for name in std::env::vars().map(|(name, _)| name).filter(is_setting) {
+        command.env_remove(name);
+    }
+    command.env("SCHEMAGATE_POSTGRES_MIRROR", NOWHERE).env("SCHEMAGATE_SERVER", NOWHERE).env("NO_PROXY", "*");
+    command.env_remove("CLICOLOR_FORCE").current_dir(project("")).stdin(Stdio::null());
+    command
+}
+
+pub fn serve_in(dir: &Path) -> Command {
+    let mut command = schemagate();
+    command.args(["serve", "--listen", "127.0.0.1:0", "--data-dir"]).arg(dir.join("data"));
+    command
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(command: &mut Command) -> Ran {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+impl Ran {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+
+    #[track_caller]
+    pub fn assert_could_not_check(&self, cause: &str) {
+        assert!(self.code == 2 && self.stderr.contains(cause), "expected {cause:?}: {self:?}");
+    }
+}
+
+pub struct Server {
+    pub url: String,
+    process: Child,
+    log: tempfile::NamedTempFile,
+    client: reqwest::Client,
+    _own_dir: Option<TempDir>,
+}
+
+impl Server {
+    pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    pub fn start_with(arguments: &[&str]) -> Self {
+        let dir = scratch();
+        let mut server = Self::spawn(serve_in(dir.path()).args(arguments));
+        server._own_dir = Some(dir);
+        server
+    }
+
+    pub fn spawn(command: &mut Command) -> Self {
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let mut process = command.stdout(Stdio::piped()).stderr(File::create(&log).unwrap()).spawn().unwrap();
+        let greeting = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .next()
+            .transpose()
+            .unwrap()
+            .unwrap_or_default();
+        let url = greeting.split(' ').find(|word| word.starts_with("http://")).unwrap_or_default().to_owned();
+        #[expect(deprecated, reason = "it is the provider that the product uses")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let server = Self {
+            url,
+            process,
+            log,
+            client: reqwest::Client::builder().no_proxy().build().unwrap(),
+            _own_dir: None,
+        };
+        assert!(!server.url.is_empty(), "the server did not start: {}", server.log());
+        server
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+
+    pub fn signal(&mut self, signal: Signal) -> Option<i32> {
+        kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
+        self.process.wait().unwrap().code()
+    }
+
+    pub fn cli(&self, arguments: &[&str]) -> Ran {
+        run(schemagate().env("SCHEMAGATE_SERVER", &self.url).args(arguments))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> reqwest::RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.url))
+    }
+
+    pub async fn get(&self, path: &str) -> Reply {
+        Reply::to(self.request(Method::GET, path)).await
+    }
+
+    /// `target` is `namespace/name@version`, with a query if one is needed.
+    pub async fn publish(&self, target: &str, body: impl Into<reqwest::Body>) -> Reply {
+        Reply::to(
+            self.request(Method::PUT, &format!("/v1/subjects/{}", target.replacen('@', "/versions/", 1)))
+                .body(body),
+        )
+        .await
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if self.process.try_wait().unwrap().is_none() {
+            self.signal(Signal::SIGTERM);
+        }
+    }
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub bytes: Vec<u8>,
+}
+
+impl Reply {
+    pub async fn to(request: reqwest::RequestBuilder) -> Self {
+        let response = request.send().await.unwrap();
+        Self {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            bytes: response.bytes().await.unwrap().into(),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.bytes).into_owned()
+    }
+
+    #[track_caller]
+    pub fn expect(&self, status: u16) -> Value {
+        assert_eq!(self.status, status, "{}", self.text());
+        serde_json::from_slice(&self.bytes).unwrap()
+    }
+
+    #[track_caller]
+    pub fn expect_problem(&self, status: u16, code: &str, detail: &str) -> Value {
+        let problem = self.expect(status);
+        assert_eq!(self.headers["content-type"], "application/problem+json");
+        assert_eq!((&problem["code"], &problem["status"]), (&json!(code), &json!(status)), "{problem}");
+        assert!(problem["detail"].as_str().unwrap().contains(detail), "expected {detail:?}: {problem}");
+        problem
+    }
+}
+
+/// One field of each item of a JSON array.
+pub fn column<'a>(items: &'a Value, field: &str) -> Vec<&'a str> {
+    items.as_array().unwrap().iter().map(|item| item[field].as_str().unwrap()).collect()
+}
+
+/// A Terraform provider with one resource, which has these optional strings.
+pub fn provider(attributes: &[&str]) -> Value {
+    let attributes: serde_json::Map<_, _> =
+        attributes.iter().map(|&name| (name.into(), json!({"type": "string", "optional": true}))).collect();
+    json!({"resource_schemas": {"farm_barn": {"version": 0, "block": {"attributes": attributes}}}})
+}
+
+pub fn dump(attributes: &[&str]) -> String {
+    json!({"format_version": "1.0", "provider_schemas": {"registry.terraform.io/acme/farm": provider(attributes)}}).to_string()
+}
+
+/// Waits for something that another process is about to do. The limit only keeps a failure from hanging.
+pub async fn eventually(what: &str, holds: impl AsyncFn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds().await {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
