@@ -4,6 +4,7 @@
 //! Its interfaces are the HTTP API and the command line. `docs/architecture.md` is the map of this crate.
 
 mod api;
+mod cel;
 mod cli;
 mod compat;
 mod formats;
@@ -14,6 +15,7 @@ mod registry;
 mod render;
 mod report;
 mod store;
+mod subsume;
 mod version;
 
 pub use cli::run;

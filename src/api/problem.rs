@@ -81,7 +81,9 @@ impl From<Error> for Problem {
             Error::Unreadable(ReadError::Provider(_)) => (UNPROCESSABLE, "provider-not-selected"),
             Error::UnknownSubject(_) => (StatusCode::NOT_FOUND, "unknown-subject"),
             Error::UnknownVersion { .. } => (StatusCode::NOT_FOUND, "unknown-version"),
-            Error::Scope(ScopeError::UnknownEntity { .. }) => (StatusCode::NOT_FOUND, "unknown-entity"),
+            Error::Scope(ScopeError::UnknownEntity { .. } | ScopeError::UnknownApiVersions { .. }) => {
+                (StatusCode::NOT_FOUND, "unknown-entity")
+            }
             Error::ReservedLabel => return Self::invalid_request(error.to_string()),
             Error::LabelOutsideScheme { .. } | Error::SchemeDoesNotFit { .. } => {
                 (UNPROCESSABLE, "scheme-mismatch")

@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::params::{Paging, SubjectPath, VersionPath};
 use super::{AppState, Problem, Result};
-use crate::compat::Scope;
+use crate::compat::{Platform, Scope};
 use crate::registry::Reference;
 use crate::report::{Filter, Report, Rule, RuleDoc, Severity};
 
@@ -67,7 +67,7 @@ impl FilterParams {
 
 /// Compare two versions
 #[utoipa::path(
-    get, path = "/v1/compare", tag = "reports", params(Span, Scope, FilterParams, Paging),
+    get, path = "/v1/compare", tag = "reports", params(Span, Scope, Platform, FilterParams, Paging),
     responses(
         (status = OK, description = "What breaks, for whom, and what to do", body = Report),
         (status = NOT_FOUND, description = "No such subject, version or entity"),
@@ -78,17 +78,18 @@ pub async fn compare(
     State(registry): State<AppState>,
     Query(span): Query<Span>,
     Query(scope): Query<Scope>,
+    Query(platform): Query<Platform>,
     Query(filter): Query<FilterParams>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Report>> {
-    let (report, bump) = registry.compare(&span.from, &span.to, scope).await?;
+    let (report, bump) = registry.compare(&span.from, &span.to, scope, platform).await?;
     Ok(Json(Report { bump, ..filter.page(&report, &paging)? }))
 }
 
 /// Lint one version
 #[utoipa::path(
     get, path = "/v1/subjects/{namespace}/{name}/versions/{version}/lint", tag = "reports",
-    params(SubjectPath, VersionPath, FilterParams, Paging),
+    params(SubjectPath, VersionPath, Platform, FilterParams, Paging),
     responses(
         (status = OK, description = "The faults of this version", body = Report),
         (status = NOT_FOUND, description = "No such subject or version"),
@@ -97,10 +98,11 @@ pub async fn compare(
 pub async fn lint(
     State(registry): State<AppState>,
     reference: Reference,
+    Query(platform): Query<Platform>,
     Query(filter): Query<FilterParams>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Report>> {
-    let report = registry.lint(&reference).await?;
+    let report = registry.lint(&reference, platform).await?;
     Ok(Json(filter.page(&report, &paging)?))
 }
 

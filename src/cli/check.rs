@@ -7,10 +7,10 @@ use anyhow::{Context, Result, bail};
 use reqwest::{Method, RequestBuilder};
 use serde::Serialize;
 
-use super::Outcome;
 use super::client::{Server, version_path};
 use super::terminal::{self, Output};
-use crate::compat::{self, Scope};
+use super::{Outcome, files};
+use crate::compat::{self, Platform, Scope};
 use crate::formats::{Format, Hints, Source};
 use crate::input;
 use crate::model::Schema;
@@ -20,12 +20,14 @@ use crate::report::{Filter, Report, Rule, Severity, Verdict};
 
 #[derive(clap::Args)]
 pub struct Diff {
-    /// The version in use: a file, or namespace/name@version
+    /// The version in use: a file, a directory of CRDs, or namespace/name@version
     old: Operand,
     /// The version to go to
     new: Operand,
     #[command(flatten)]
-    reading: Reading,
+    options: FileOptions,
+    #[command(flatten)]
+    platform: Platform,
     #[command(flatten)]
     scope: Scope,
     #[command(flatten)]
@@ -36,18 +38,22 @@ pub struct Diff {
 
 impl Diff {
     pub async fn run(self) -> Result<Outcome> {
-        let Self { old, new, reading, scope, server, reporting } = self;
+        let Self { old, new, options, platform, scope, server, reporting } = self;
         let progress = terminal::progress(format!("Comparing {old} with {new}"));
         let report = if let (Operand::Stored(from), Operand::Stored(to)) = (&old, &new) {
             let span = [("from", from.to_string()), ("to", to.to_string())];
-            whole_report(&server, server.request(Method::GET, "compare")?.query(&span).query(&scope)).await?
+            whole_report(
+                &server,
+                server.request(Method::GET, "compare")?.query(&span).query(&scope).query(&platform),
+            )
+            .await?
         } else {
             let ((from, old), (to, new)) =
-                tokio::try_join!(old.load(&reading, &server), new.load(&reading, &server))?;
+                tokio::try_join!(old.load(&options, &server), new.load(&options, &server))?;
             if from != to {
                 bail!(registry::Error::FormatsDiffer { from, to });
             }
-            compat::compare(&old, &new, &scope)?
+            compat::compare(&old, &new, &scope, platform)?
         };
         drop(progress);
         reporting.show(&report)
@@ -56,10 +62,12 @@ impl Diff {
 
 #[derive(clap::Args)]
 pub struct Lint {
-    /// A file, or namespace/name@version
+    /// A file, a directory of CRDs, or namespace/name@version
     schema: Operand,
     #[command(flatten)]
-    reading: Reading,
+    options: FileOptions,
+    #[command(flatten)]
+    platform: Platform,
     #[command(flatten)]
     server: Server,
     #[command(flatten)]
@@ -68,17 +76,19 @@ pub struct Lint {
 
 impl Lint {
     pub async fn run(self) -> Result<Outcome> {
-        let Self { schema, reading, server, reporting } = self;
+        let Self { schema, options, platform, server, reporting } = self;
         let progress = terminal::progress(format!("Linting {schema}"));
         let report = match &schema {
             Operand::Stored(reference) => {
                 whole_report(
                     &server,
-                    server.request(Method::GET, &format!("{}/lint", version_path(reference)))?,
+                    server
+                        .request(Method::GET, &format!("{}/lint", version_path(reference)))?
+                        .query(&platform),
                 )
                 .await?
             }
-            Operand::File(_) => compat::lint(&schema.load(&reading, &server).await?.1),
+            Operand::File(_) => compat::lint(&schema.load(&options, &server).await?.1, platform),
         };
         drop(progress);
         reporting.show(&report)
@@ -117,12 +127,12 @@ impl std::fmt::Display for Operand {
 }
 
 impl Operand {
-    async fn load(&self, reading: &Reading, server: &Server) -> Result<(Format, Schema)> {
+    async fn load(&self, options: &FileOptions, server: &Server) -> Result<(Format, Schema)> {
         let load = async {
             let (bytes, hints) = match self {
                 Self::File(path) => (
-                    tokio::fs::read(path).await?.into(),
-                    Hints { format: reading.format, provider: reading.provider.clone() },
+                    files::read(path)?.into(),
+                    Hints { format: options.format, provider: options.provider.clone() },
                 ),
                 Self::Stored(reference) => {
                     let (_, stored): (_, VersionInfo) =
@@ -150,7 +160,7 @@ impl Operand {
 }
 
 #[derive(clap::Args, Serialize)]
-pub struct Reading {
+pub struct FileOptions {
     /// The format of the files [default: detected]
     #[arg(long)]
     format: Option<Format>,

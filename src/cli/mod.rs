@@ -3,6 +3,7 @@
 mod check;
 mod client;
 mod demo;
+mod files;
 mod serve;
 mod stored;
 mod terminal;
@@ -16,6 +17,9 @@ use crate::render::{self, Inert};
 use crate::report::Rule;
 
 const EXIT_STATUS: &str = "Exit status: 0 passed, 1 found a break, 2 could not check, 3 undecided.";
+
+/// As much as a main thread has. The limits on nesting in readers and searches are set to fit it.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Says what breaks between two versions of a provider or config schema, for whom, and what to do.
 #[derive(Parser)]
@@ -54,9 +58,9 @@ enum Outcome {
 /// Runs the `schemagate` command with the arguments of this process.
 pub fn run() -> ExitCode {
     let command = Cli::parse().command;
-    let outcome = tokio::runtime::Runtime::new()
-        .map_err(Into::into)
-        .and_then(|runtime| runtime.block_on(command.run()));
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+    let outcome = runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(command.run()));
     let outcome = outcome.unwrap_or_else(|error| {
         anstream::eprintln!("error: {}", Inert(&format!("{error:#}")));
         Outcome::CouldNotCheck

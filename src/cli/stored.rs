@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use reqwest::{Method, StatusCode};
 
-use super::check::Reading;
+use super::check::FileOptions;
 use super::client::{Refused, Server, version_path, versions_path};
 use super::terminal::{self, Output};
 use crate::api::{Problem, VersionList};
@@ -17,10 +17,10 @@ use crate::version::Scheme;
 pub struct Publish {
     /// namespace/name@version
     reference: Reference,
-    /// The schema: JSON or YAML, plain, gzip or zstd
+    /// The schema: JSON or YAML, plain, gzip or zstd, or a directory of CRDs
     file: PathBuf,
     #[command(flatten)]
-    reading: Reading,
+    options: FileOptions,
     /// Set how the subject's versions are ordered [default: inferred from the labels]
     #[arg(long)]
     scheme: Option<Scheme>,
@@ -33,11 +33,11 @@ pub struct Publish {
 
 impl Publish {
     pub async fn run(self) -> Result<()> {
-        let Self { reference, file, reading, scheme, skip_existing, server } = self;
-        let body = std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let Self { reference, file, options, scheme, skip_existing, server } = self;
+        let body = super::files::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
         let request = server
             .request(Method::PUT, &version_path(&reference))?
-            .query(&reading)
+            .query(&options)
             .query(&[("scheme", scheme)])
             .body(body);
         let progress = terminal::progress(format!("Publishing {reference}"));

@@ -1,11 +1,14 @@
 //! A finding in the making: what a rule saw, and then where it shows.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use super::explore::{Exhausted, Places};
-use crate::model::{EntityId, Field, Node, Side};
-use crate::report::{Affects, Confidence, Finding, Rule, Severity};
+use crate::model::{EntityId, Field, Node, Path, ShapeId, Side};
+use crate::report::{Affects, Confidence, Finding, Rule, Severity, Witness};
+use crate::subsume::Documents;
 
 #[derive(Clone)]
 pub struct Change<'a> {
@@ -14,7 +17,7 @@ pub struct Change<'a> {
     /// The message without its subject, such as "is now required".
     pub predicate: String,
     /// What follows from it, one clause for each party.
-    pub because: Vec<&'static str>,
+    pub because: Vec<Cow<'static, str>>,
     /// Said in place of the rule's remedy.
     pub fix: Option<String>,
     pub before: Option<String>,
@@ -22,6 +25,32 @@ pub struct Change<'a> {
     pub affects: BTreeSet<Affects>,
     pub clue: Option<Clue<'a>>,
     pub moved: Option<Move>,
+    pub suspicion: Option<Suspicion<'a>>,
+    pub witness: Option<Witness>,
+}
+
+/// What a document must hold at a change's place for the change to be a break.
+#[derive(Clone)]
+pub struct Suspicion<'a> {
+    /// A value that this old shape accepts,
+    pub given: Option<ShapeId>,
+    /// that each of these new shapes or terms refuses,
+    pub violates: Vec<ShapeId>,
+    /// and that has this key.
+    pub with_key: Option<&'a str>,
+    /// The value stands this many steps above the place, as the parent of a missing key does.
+    pub above: usize,
+    /// Set if the break is an edit, with terms of the new version that lead to values worth trying.
+    pub edits: Option<&'a [ShapeId]>,
+    /// Overrides the reading.
+    pub documents: Option<Documents>,
+}
+
+impl Suspicion<'_> {
+    pub fn of<const N: usize>(given: Node, violates: [Node; N]) -> Self {
+        let violates = violates.iter().map(|node| node.id).collect();
+        Self { given: Some(given.id), violates, with_key: None, above: 0, edits: None, documents: None }
+    }
 }
 
 /// What a change tells the search for moves.
@@ -53,6 +82,8 @@ impl<'a> Change<'a> {
             affects: BTreeSet::new(),
             clue: None,
             moved: None,
+            suspicion: None,
+            witness: None,
         }
     }
 
@@ -68,8 +99,8 @@ impl<'a> Change<'a> {
         Self::new(rule, Severity::Info, predicate).fix("Nothing to do.")
     }
 
-    pub fn because(mut self, clause: &'static str) -> Self {
-        self.because.push(clause);
+    pub fn because(mut self, clause: impl Into<Cow<'static, str>>) -> Self {
+        self.because.push(clause.into());
         self
     }
 
@@ -77,7 +108,7 @@ impl<'a> Change<'a> {
         Self { fix: Some(fix.into()), ..self }
     }
 
-    pub fn from_to(self, before: impl Display, after: impl Display) -> Self {
+    pub fn showing(self, before: impl Display, after: impl Display) -> Self {
         Self { before: Some(before.to_string()), after: Some(after.to_string()), ..self }
     }
 
@@ -88,6 +119,10 @@ impl<'a> Change<'a> {
 
     pub fn clue(self, clue: Clue<'a>) -> Self {
         Self { clue: Some(clue), ..self }
+    }
+
+    pub fn suspecting(self, suspicion: Suspicion<'a>) -> Self {
+        Self { suspicion: Some(suspicion), ..self }
     }
 
     /// Turns a removal into a move.
@@ -105,6 +140,7 @@ impl<'a> Change<'a> {
             *self = other;
         } else if other.severity == self.severity {
             self.affects.extend(other.affects);
+            self.witness = self.witness.take().or(other.witness);
             if other.predicate == self.predicate {
                 let news: Vec<_> =
                     other.because.into_iter().filter(|clause| !self.because.contains(clause)).collect();
@@ -162,6 +198,7 @@ impl<'a> Placed<'a> {
             affects: change.affects.into_iter().filter(|_| change.severity != Severity::Info).collect(),
             before: change.before,
             after: change.after,
+            witness: change.witness,
             message: format!("{subject} {}{because}.", change.predicate),
             fix: change.fix.unwrap_or_else(|| change.rule.doc().remedy.to_owned()),
             fingerprint: Finding::fingerprint(change.rule, entity, &path),
@@ -178,6 +215,31 @@ impl From<Exhausted> for Placed<'_> {
             "could not be checked within the work budget",
         ))
     }
+}
+
+/// One change for each rule and place, however many sides saw it.
+pub fn merge_by_place(changes: Vec<Placed>) -> Vec<Placed> {
+    let mut merged: BTreeMap<(Path, Rule), Placed> = BTreeMap::new();
+    for placed in changes {
+        match merged.entry((placed.places.shortest.clone(), placed.change.rule)) {
+            Entry::Vacant(entry) => drop(entry.insert(placed)),
+            Entry::Occupied(entry) => {
+                let earlier = entry.into_mut();
+                earlier.places.merge(placed.places);
+                earlier.change.merge(placed.change);
+            }
+        }
+    }
+    // A new input that needs attention is usually a new output too, which is no second finding.
+    let is_arrival = |placed: &Placed| matches!(placed.change.clue, Some(Clue::Arrived));
+    let mut kept: Vec<Placed> = Vec::new();
+    let (plain, notable): (Vec<_>, Vec<_>) =
+        merged.into_values().partition(|placed| placed.change.rule == Rule::AttributeAdded);
+    let announced: foldhash::HashSet<&Path> =
+        notable.iter().filter(|placed| is_arrival(placed)).map(|placed| &placed.places.shortest).collect();
+    kept.extend(plain.into_iter().filter(|placed| !announced.contains(&placed.places.shortest)));
+    kept.extend(notable);
+    kept
 }
 
 /// The first few values, for a message.

@@ -1,14 +1,13 @@
 //! Compares one entity: walks its three sides, and turns what they saw into one finding per cause.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
-use super::change::{Change, Clue, Move, Placed, listing};
+use super::change::{Change, Clue, Move, Placed, merge_by_place};
 use super::explore::{Exhausted, Explorer};
 use super::lint::{self, Linter};
+use super::proof::{Judges, Prover};
+use super::scope::Platform;
 use super::walk::{Pair, Versions};
-use super::{Named, fields, moves};
-use crate::model::{Call, Entity, EntityId, EntityKind, Immutability, Node, Path, Schema, Side};
+use super::{Named, api_versions, fields, moves, signature};
+use crate::model::{Conversion, EntityId, EntityKind, Immutability, Node, Path, Side};
 use crate::report::{Affects, Confidence, Finding, Rule, Severity};
 
 /// Moved subtrees are compared with their targets, and so are moves within those, this many times over.
@@ -36,28 +35,36 @@ impl<'a> Roots<'a> {
 
 pub struct Comparison<'a> {
     versions: Versions<'a>,
-    explorer: Explorer<'a, Pair>,
+    platform: Platform,
+    explorer: Explorer<'a>,
+    prover: Prover<'a>,
     old_linter: Linter<'a>,
     new_linter: Linter<'a>,
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(old: &'a Schema, new: &'a Schema) -> Self {
+    pub fn new(versions: Versions<'a>, platform: Platform) -> Self {
         Self {
-            versions: Versions { old, new },
+            versions,
+            platform,
             explorer: Explorer::default(),
-            old_linter: Linter::new(old),
-            new_linter: Linter::new(new),
+            prover: Prover::new(versions),
+            old_linter: Linter::new(versions.old, platform),
+            new_linter: Linter::new(versions.new, platform),
         }
     }
 
     /// Findings are named after the old entity, which is the one that users have.
-    pub fn entities(&mut self, before: Named, after: Named) -> Vec<Finding> {
+    pub fn entities(&mut self, before: Named<'a>, after: Named<'a>) -> Vec<Finding> {
         let changes = self.changes(before, after).unwrap_or_else(|exhausted| vec![exhausted.into()]);
         changes.into_iter().map(|placed| placed.into_finding(before.0)).collect()
     }
 
-    pub fn gone(&mut self, before @ (id, entity): Named, successor: Option<(Named, Move)>) -> Vec<Finding> {
+    pub fn gone(
+        &mut self,
+        before @ (id, entity): Named<'a>,
+        successor: Option<(Named<'a>, Move)>,
+    ) -> Vec<Finding> {
         let parties = [
             entity.input.map(|_| Affects::Config),
             entity.output.map(|_| Affects::References),
@@ -75,12 +82,13 @@ impl<'a> Comparison<'a> {
         } else if id.kind != EntityKind::Resource {
             change = change.fix("Stop using it before you upgrade.");
         }
+        let change = api_versions::explain_removal(change, before, self.versions.new);
         findings
             .push(Placed::at_root(fields::with_notice(change, entity.deprecation.as_ref())).into_finding(id));
         findings
     }
 
-    pub fn added(&mut self, after: Named) -> Vec<Finding> {
+    pub fn added(&mut self, after: Named<'a>) -> Vec<Finding> {
         let mut changes = self.new_linter.faults(after).unwrap_or_else(|exhausted| vec![exhausted.into()]);
         changes.push(Placed::at_root(Change::info(Rule::EntityAdded, "is new")));
         changes.into_iter().map(|placed| placed.into_finding(after.0)).collect()
@@ -88,10 +96,10 @@ impl<'a> Comparison<'a> {
 
     fn changes(
         &mut self,
-        before @ (id, old): Named,
-        after @ (new_id, new): Named,
+        before @ (id, old): Named<'a>,
+        after @ (new_id, new): Named<'a>,
     ) -> Result<Vec<Placed<'a>>, Exhausted> {
-        let Versions { old: old_schema, new: new_schema } = self.versions;
+        let Versions { old: old_schema, new: new_schema, .. } = self.versions;
         let is_same_entity = id == new_id;
         let versions = old.state_version.zip(new.state_version).filter(|_| is_same_entity);
         // Another state version means that the provider's upgrader, not the decoder, reads the old state.
@@ -103,23 +111,39 @@ impl<'a> Comparison<'a> {
                 .collect(),
         );
 
-        let mut changes = self.shapes(id, &roots, (&Path::default(), &Path::default()), MAX_NESTED_MOVES)?;
+        let judges = old.validator.as_deref().zip(new.validator.as_deref());
+        let mut changes =
+            self.shapes(id, &roots, (&Path::default(), &Path::default()), judges, MAX_NESTED_MOVES)?;
         changes = changes.into_iter().filter_map(|placed| in_context(placed, id, &roots)).collect();
         // Distinct entities are expected to have types of their own.
         changes.retain(|placed| is_same_entity || placed.change.rule != Rule::TypeRenamed);
         for placed in &mut changes {
             note_missing_upgrader(&mut placed.change, versions.map(|(version, _)| version));
+            self.note_platform(&mut placed.change);
         }
 
-        let own = [
-            fields::newly_deprecated(old.deprecation.as_ref(), new.deprecation.as_ref(), self.versions)
-                .map(|change| change.affecting([Affects::Config])),
-            versions.and_then(|(old, new)| state_version_changed(old, new)),
-            call_changed(old, new),
-        ];
-        changes.extend(own.into_iter().flatten().map(Placed::at_root));
-        changes.extend(lint::between(self.old_linter.faults(before)?, self.new_linter.faults(after)?));
+        changes.extend(signature::changes(old, new, versions, self.versions).map(Placed::at_root));
+        let mut faults = lint::between(self.old_linter.faults(before)?, self.new_linter.faults(after)?);
+        faults.extend(
+            api_versions::storage_moved(old_schema, before, new_schema, after).filter(|_| is_same_entity),
+        );
+        changes.extend(merge_by_place(faults));
         Ok(changes)
+    }
+
+    fn note_platform(&self, change: &mut Change) {
+        let Some(version) = self.platform.kubernetes.filter(|_| change.severity <= Severity::Undecided)
+        else {
+            return;
+        };
+        match self.versions.new.semantics.on_platform(change.rule, version.0.into()) {
+            Conversion::Exact => {}
+            Conversion::Converts(clause) => {
+                change.severity = Severity::Warning;
+                change.because.push(clause.into());
+            }
+            Conversion::Unknown(clause) | Conversion::Fails(clause) => change.because.push(clause.into()),
+        }
     }
 
     /// Changes below `roots`, which stand at the `prefixes` of the old and the new entity.
@@ -128,15 +152,18 @@ impl<'a> Comparison<'a> {
         id: &EntityId,
         roots: &Roots<'a>,
         (old_prefix, new_prefix): (&Path<'a>, &Path<'a>),
+        judges: Judges,
         nested_moves: usize,
     ) -> Result<Vec<Placed<'a>>, Exhausted> {
         let versions = self.versions;
         let mut seen = Vec::new();
         for &(side, old, new) in roots.0.iter().filter(|(_, old, new)| !old.same_content(*new)) {
-            seen.extend(
-                self.explorer
-                    .explore(Pair { old: old.id, new: new.id, side }, |pair| versions.examine(pair))?,
-            );
+            let changes = self.explorer.explore(Pair::new(old, new, side), |pair| versions.examine(pair))?;
+            seen.extend(if old.shape().accepts.is_some() {
+                self.prover.settle(changes, (old, new), judges)
+            } else {
+                changes
+            });
         }
         let mut changes = merge_by_place(seen);
         changes.iter_mut().for_each(|placed| tell_one_sided_removal(placed, roots));
@@ -152,7 +179,8 @@ impl<'a> Comparison<'a> {
                 confidence: found.confidence,
                 evidence: found.evidence,
             };
-            let fix = format!("Set and read `{}` instead.", target.to);
+            let verb = if placed.change.affects.contains(&Affects::References) { "Use" } else { "Set" };
+            let fix = format!("{verb} `{}` instead.", target.to);
             placed.change.move_to(Rule::AttributeMoved, target);
             placed.change.after = Some(to.node.to_string());
             placed.change.fix = Some(fix);
@@ -169,6 +197,7 @@ impl<'a> Comparison<'a> {
                         id,
                         &roots.below(&from, &to.path),
                         (&old_prefix, &new_prefix),
+                        None,
                         remaining,
                     )?);
                 }
@@ -182,31 +211,6 @@ impl<'a> Comparison<'a> {
         });
         Ok(prefixed.chain(within_moves).collect())
     }
-}
-
-/// One change for each rule and place, however many sides saw it.
-pub fn merge_by_place(changes: Vec<Placed>) -> Vec<Placed> {
-    let mut merged: BTreeMap<(Path, Rule), Placed> = BTreeMap::new();
-    for placed in changes {
-        match merged.entry((placed.places.shortest.clone(), placed.change.rule)) {
-            Entry::Vacant(entry) => drop(entry.insert(placed)),
-            Entry::Occupied(entry) => {
-                let earlier = entry.into_mut();
-                earlier.places.merge(placed.places);
-                earlier.change.merge(placed.change);
-            }
-        }
-    }
-    // A new input that needs attention is usually a new output too, which is no second finding.
-    let is_arrival = |placed: &Placed| matches!(placed.change.clue, Some(Clue::Arrived));
-    let mut kept: Vec<Placed> = Vec::new();
-    let (plain, notable): (Vec<_>, Vec<_>) =
-        merged.into_values().partition(|placed| placed.change.rule == Rule::AttributeAdded);
-    let announced: foldhash::HashSet<&Path> =
-        notable.iter().filter(|placed| is_arrival(placed)).map(|placed| &placed.places.shortest).collect();
-    kept.extend(plain.into_iter().filter(|placed| !announced.contains(&placed.places.shortest)));
-    kept.extend(notable);
-    kept
 }
 
 /// Where inputs and outputs are separate types, a field may leave one and stay in the other.
@@ -233,7 +237,7 @@ fn tell_one_sided_removal<'a>(placed: &mut Placed<'a>, roots: &Roots<'a>) {
 
 /// Drops what the rest of the entity shows to be no news.
 fn in_context<'a>(mut placed: Placed<'a>, id: &EntityId, roots: &Roots<'a>) -> Option<Placed<'a>> {
-    let is_replaceable = id.kind == EntityKind::Resource;
+    let is_replaceable = matches!(id.kind, EntityKind::Resource | EntityKind::Root);
     if matches!(placed.change.rule, Rule::BecameImmutable | Rule::BecameMutable) {
         let (old, new) = roots.on(Side::Input).filter(|_| is_replaceable)?;
         let root = if placed.change.rule == Rule::BecameImmutable { old } else { new };
@@ -263,47 +267,5 @@ fn note_missing_upgrader(change: &mut Change, state_version: Option<u64>) {
             "{} {version}: a state that holds a value here must be edited, or the resource imported again.",
             Rule::TypeChanged.doc().remedy
         ));
-    }
-}
-
-fn state_version_changed<'a>(old: u64, new: u64) -> Option<Change<'a>> {
-    let change = match old.cmp(&new) {
-        std::cmp::Ordering::Equal => return None,
-        std::cmp::Ordering::Less => Change::warning(
-            Rule::StateVersionChanged,
-            format!("raised its state version from {old} to {new}"),
-        )
-        .because("the next apply upgrades saved state, which the old version cannot read"),
-        std::cmp::Ordering::Greater => Change::new(
-            Rule::StateVersionChanged,
-            Severity::Breaking,
-            format!("lowered its state version from {old} to {new}"),
-        )
-        .because("state saved by the old version is refused")
-        .fix("Restore a state from before the upgrade, or remove the resource from state and import it."),
-    };
-    Some(change.from_to(old, new).affecting([Affects::State]))
-}
-
-fn call_changed<'a>(old: &Entity, new: &Entity) -> Option<Change<'a>> {
-    let describe = |call: &Call| match call {
-        Call::NoArguments => "no arguments".to_owned(),
-        Call::ArgumentObject => "an argument object".to_owned(),
-        Call::Positional(names) => format!("({})", listing(names)),
-    };
-    match old.call.as_ref().zip(new.call.as_ref())? {
-        (Call::Positional(before), Call::Positional(after)) if after.starts_with(before) => None,
-        (before, after) if before == after => None,
-        (before, after) => {
-            let (before, after) = (describe(before), describe(after));
-            let change =
-                Change::breaking(Rule::SignatureChanged, format!("took {before} and now takes {after}"));
-            Some(
-                change
-                    .because("calls in some SDKs stop compiling")
-                    .from_to(before, after)
-                    .affecting([Affects::Config]),
-            )
-        }
     }
 }

@@ -3,12 +3,12 @@
 //! A pair is examined once, however many entities and paths reach it. Nothing here recurses, so depth is harmless.
 
 use std::collections::VecDeque;
-use std::hash::Hash;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::change::{Change, Placed};
+use super::walk::Pair;
 use crate::model::Path;
 
 const MAX_OTHER_PATHS: usize = 100;
@@ -19,15 +19,10 @@ const BUDGET: usize = 60_000_000;
 pub struct Exhausted;
 
 /// What examining one pair gives: changes and further pairs, each at a path from it.
-pub struct Step<'a, K> {
+#[derive(Default)]
+pub struct Step<'a> {
     pub changes: Vec<(Path<'a>, Change<'a>)>,
-    pub next: Vec<(Path<'a>, K)>,
-}
-
-impl<K> Default for Step<'_, K> {
-    fn default() -> Self {
-        Self { changes: Vec::new(), next: Vec::new() }
-    }
+    pub next: Vec<(Path<'a>, Pair)>,
 }
 
 #[derive(Clone, Default)]
@@ -35,6 +30,8 @@ pub struct Places<'a> {
     pub shortest: Path<'a>,
     pub others: Vec<Path<'a>>,
     pub other_count: u64,
+    /// The pairs that the shortest path passes, each with the number of segments before it.
+    pub route: Vec<(usize, Pair)>,
 }
 
 impl<'a> Places<'a> {
@@ -47,6 +44,7 @@ impl<'a> Places<'a> {
             shortest: f(&self.shortest),
             others: self.others.iter().map(f).collect(),
             other_count: self.other_count,
+            route: self.route.clone(),
         }
     }
 
@@ -55,7 +53,7 @@ impl<'a> Places<'a> {
         let mut kept = self.all().filter(|path| keep(path)).cloned();
         let (shortest, others) = (kept.next()?, kept.collect::<Vec<_>>());
         let other_count = self.other_count - (self.others.len() - others.len()) as u64;
-        Some(Self { shortest, others, other_count })
+        Some(Self { shortest, others, other_count, route: Vec::new() })
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -68,12 +66,12 @@ impl<'a> Places<'a> {
     }
 }
 
-pub struct Explorer<'a, K> {
-    steps: HashMap<K, Rc<Step<'a, K>>>,
+pub struct Explorer<'a> {
+    steps: HashMap<Pair, Rc<Step<'a>>>,
     budget: Budget,
 }
 
-impl<K> Default for Explorer<'_, K> {
+impl Default for Explorer<'_> {
     fn default() -> Self {
         Self { steps: HashMap::default(), budget: Budget(BUDGET) }
     }
@@ -88,23 +86,22 @@ impl Budget {
     }
 }
 
-impl<'a, K: Copy + Eq + Hash> Explorer<'a, K> {
+impl<'a> Explorer<'a> {
     /// Every change that `root` leads to, each once, with the paths that reach it.
     pub fn explore(
         &mut self,
-        root: K,
-        examine: impl Fn(K) -> Step<'a, K>,
+        root: Pair,
+        examine: impl Fn(Pair) -> Step<'a>,
     ) -> Result<Vec<Placed<'a>>, Exhausted> {
-        let mut graph = Reached { steps: Vec::new(), targets: Vec::new() };
-        let mut keys = vec![root];
-        let mut numbers: HashMap<K, usize> = [(root, 0)].into_iter().collect();
-        while let Some(&key) = keys.get(graph.steps.len()) {
+        let mut graph = Reached { pairs: vec![root], steps: Vec::new(), targets: Vec::new() };
+        let mut numbers: HashMap<Pair, usize> = [(root, 0)].into_iter().collect();
+        while let Some(&key) = graph.pairs.get(graph.steps.len()) {
             let step = Rc::clone(self.steps.entry(key).or_insert_with(|| Rc::new(examine(key))));
             self.budget.spend(1 + step.next.len())?;
-            let number = |&(_, next): &(Path, K)| {
+            let number = |&(_, next): &(Path, Pair)| {
                 *numbers.entry(next).or_insert_with(|| {
-                    keys.push(next);
-                    keys.len() - 1
+                    graph.pairs.push(next);
+                    graph.pairs.len() - 1
                 })
             };
             graph.targets.push(step.next.iter().map(number).collect());
@@ -115,8 +112,9 @@ impl<'a, K: Copy + Eq + Hash> Explorer<'a, K> {
 }
 
 /// The pairs that one root reaches, numbered from 0 in breadth-first order.
-struct Reached<'a, K> {
-    steps: Vec<Rc<Step<'a, K>>>,
+struct Reached<'a> {
+    pairs: Vec<Pair>,
+    steps: Vec<Rc<Step<'a>>>,
     /// For each pair, the numbers of its `next` pairs.
     targets: Vec<Vec<usize>>,
 }
@@ -129,7 +127,7 @@ struct Trail {
     edge: usize,
 }
 
-impl<'a, K> Reached<'a, K> {
+impl<'a> Reached<'a> {
     fn place_changes(&self, budget: &mut Budget) -> Result<Vec<Placed<'a>>, Exhausted> {
         let leads_to_change = self.leads_to_change();
         if !leads_to_change[0] {
@@ -151,7 +149,12 @@ impl<'a, K> Reached<'a, K> {
             } else {
                 listed.max(counts[pair].saturating_sub(1))
             };
-            let places = Places { shortest: shortest.clone(), others: others.to_vec(), other_count };
+            let places = Places {
+                shortest: shortest.clone(),
+                others: others.to_vec(),
+                other_count,
+                route: self.route(&trails, by_pair[pair][0]),
+            };
             placed.extend(step.changes.iter().map(|(tail, change)| Placed {
                 places: places.map(|path| path.join(tail)),
                 change: change.clone(),
@@ -208,6 +211,17 @@ impl<'a, K> Reached<'a, K> {
         edges.into_iter().rev().flat_map(Path::segments).collect()
     }
 
+    fn route(&self, trails: &[Trail], last: usize) -> Vec<(usize, Pair)> {
+        let mut depth = 0;
+        let waypoint = |trail: Trail| {
+            depth += trail
+                .from
+                .map_or(0, |from| self.steps[trails[from].pair].next[trail.edge].0.segments().count());
+            (depth, self.pairs[trail.pair])
+        };
+        ancestry(trails, last).collect::<Vec<_>>().into_iter().rev().map(waypoint).collect()
+    }
+
     /// How many paths reach each pair, leaving out the edges that close a cycle.
     fn count_paths(&self) -> Vec<u64> {
         /// JSON clients lose precision beyond this.
@@ -249,26 +263,34 @@ fn ancestry(trails: &[Trail], last: usize) -> impl Iterator<Item = Trail> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::Segment;
+    use crate::model::{Segment, ShapesBuilder, Side};
     use crate::report::Rule;
 
     /// Each level leads twice to the next, and the last holds a change.
-    fn doubling(last: u32) -> impl Fn(u32) -> Step<'static, u32> {
-        move |level| match level == last {
-            true => Step {
+    fn explore_doubling(
+        levels: usize,
+        mut explorer: Explorer<'static>,
+    ) -> Result<Vec<Placed<'static>>, Exhausted> {
+        let mut shapes = ShapesBuilder::default();
+        let pairs: Vec<Pair> = (0..=levels)
+            .map(|_| shapes.reserve())
+            .map(|id| Pair { old: id, new: id, position: id, side: Side::Input })
+            .collect();
+        explorer.explore(pairs[0], |pair| match pairs.iter().skip_while(|&&other| other != pair).nth(1) {
+            Some(&next) => Step {
+                next: ["a", "b"].map(|name| (Path::default().child(Segment::Field(name)), next)).into(),
+                ..Step::default()
+            },
+            None => Step {
                 changes: vec![(Path::default(), Change::breaking(Rule::TypeChanged, ""))],
-                next: Vec::new(),
+                ..Step::default()
             },
-            false => Step {
-                changes: Vec::new(),
-                next: ["a", "b"].map(|name| (Path::default().child(Segment::Field(name)), level + 1)).into(),
-            },
-        }
+        })
     }
 
     #[test]
     fn exponentially_many_paths_are_counted_and_not_walked() {
-        let placed = Explorer::default().explore(0, doubling(40)).unwrap();
+        let placed = explore_doubling(40, Explorer::default()).unwrap();
         let [Placed { places, .. }] = &placed[..] else { panic!("one change expected") };
         assert_eq!(places.shortest.names(), ["a"; 40]);
         assert_eq!((places.others.len(), places.other_count), (100, (1 << 40) - 1));
@@ -276,7 +298,7 @@ mod tests {
 
     #[test]
     fn work_past_the_budget_is_refused() {
-        let mut explorer = Explorer { budget: Budget(1000), ..Explorer::default() };
-        assert!(explorer.explore(0, doubling(40)).is_err());
+        let explorer = Explorer { budget: Budget(1000), ..Explorer::default() };
+        assert!(explore_doubling(40, explorer).is_err());
     }
 }

@@ -1,6 +1,6 @@
 //! The rules about a field itself, as opposed to the value it holds.
 
-use super::change::{Change, Clue};
+use super::change::{Change, Clue, Suspicion};
 use super::walk::{Versions, judged};
 use crate::model::{Access, Fact, Field, Immutability, Name, Node, Presence, Side, Syntax};
 use crate::report::{Affects, Rule};
@@ -45,7 +45,7 @@ pub fn gone<'a>(old: &'a Field, node: Node<'a>, hidden: Option<&Field>, side: Si
 }
 
 pub fn became_read_only<'a>() -> Change<'a> {
-    Change::breaking(Rule::BecameReadOnly, "can no longer be set, only read").from_to("input", "output only")
+    Change::breaking(Rule::BecameReadOnly, "can no longer be set, only read").showing("input", "output only")
 }
 
 /// A deprecation notice usually names the way out, so it follows the rule's own remedy.
@@ -70,18 +70,17 @@ fn only_groups_outputs(block: Node, depth: usize) -> bool {
 }
 
 /// A field that `side` did not have.
-pub fn arrived<'a>(new: &'a Field, node: Node<'a>, versions: Versions, side: Side) -> Option<Change<'a>> {
+pub fn arrived<'a>(new: &Field, node: Node<'a>, versions: Versions, side: Side) -> Option<Change<'a>> {
     let change = match (side, new.presence, &new.default) {
         (Side::State, ..) => return None,
         (Side::Input, ..) if new.access == Access::Nominal => return None,
-        (Side::Input, Presence::Required, _) => {
-            Change::breaking(Rule::RequiredAdded, "is a new input, and required")
-        }
+        (Side::Input, Presence::Required, _) => required_added(),
         (Side::Input, Presence::InLiterals, _) => Change::warning(Rule::RequiredAdded, "is new")
             .because("block syntax may leave it out, but a list written with `=` needs every key")
             .fix("Add the key, as null, wherever you write its parent with `=`."),
         (Side::Input, _, Some(default)) if versions.new.shows(Fact::Defaults) => {
-            let change = Change::warning(Rule::DefaultChanged, format!("is new and defaults to {default}"));
+            let change =
+                Change::warning(Rule::DefaultChanged, format!("is new and defaults to {}", brief(default)));
             with_effect_of_default(change, new)
                 .fix("Check that the default suits existing resources, or set it to their current value.")
         }
@@ -90,15 +89,30 @@ pub fn arrived<'a>(new: &'a Field, node: Node<'a>, versions: Versions, side: Sid
     Some(Change { after: Some(node.to_string()), ..change }.clue(Clue::Arrived))
 }
 
-fn requirement<'a>(old: &'a Field, new: &'a Field, _: Versions) -> Option<Change<'a>> {
+/// As `arrived`, where whether the field must be set is left to be proven.
+pub fn optional_arrival<'a>(new: &Field, node: Node<'a>, versions: Versions) -> Option<Change<'a>> {
+    arrived(&Field { presence: Presence::Optional, ..new.clone() }, node, versions, Side::Input)
+}
+
+pub fn required_added<'a>() -> Change<'a> {
+    Change::breaking(Rule::RequiredAdded, "is a new input, and required")
+}
+
+pub fn became_required<'a>() -> Change<'a> {
+    Change::breaking(Rule::BecameRequired, "was optional and is now required").showing("optional", "required")
+}
+
+fn requirement<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Change<'a>> {
     match (old.presence, new.presence) {
-        (Presence::Optional, Presence::Required) => Some(
-            Change::breaking(Rule::BecameRequired, "was optional and is now required")
-                .from_to("optional", "required"),
-        ),
+        // With exact terms, the old version may have demanded it in other words, so a proof decides.
+        (Presence::Optional, Presence::Required)
+            if versions.old.shapes.node(old.shape).shape().accepts.is_none() =>
+        {
+            Some(became_required())
+        }
         (Presence::Required, Presence::Optional) => Some(
             Change::info(Rule::RequirementRelaxed, "was required and is now optional")
-                .from_to("required", "optional"),
+                .showing("required", "optional"),
         ),
         _ => None,
     }
@@ -117,7 +131,7 @@ fn computed_removed<'a>(old: &'a Field, new: &'a Field, _: Versions) -> Option<C
         .then(|| {
             Change::breaking(Rule::ComputedRemoved, "is no longer filled in by the provider")
                 .because("where it is left out, the value that the API chose turns into a diff")
-                .from_to("optional, computed", "optional")
+                .showing("optional, computed", "optional")
                 .affecting([Affects::References])
         })
 }
@@ -126,7 +140,7 @@ fn literal_only<'a>(old: &'a Field, new: &'a Field, _: Versions) -> Option<Chang
     (new.literal_depth > old.literal_depth).then(|| {
         Change::breaking(Rule::ConstraintTightened, "now takes only plain values")
             .because("the output of another resource is refused")
-            .from_to("any input", "plain value")
+            .showing("any input", "plain value")
             .fix("Pass a value that is known before the deployment runs.")
     })
 }
@@ -140,7 +154,7 @@ fn default_changed<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Op
     {
         return None;
     }
-    let predicate = match (&old.default, &new.default) {
+    let predicate = match (old.default.as_deref().map(brief), new.default.as_deref().map(brief)) {
         (Some(before), Some(after)) => format!("defaulted to {before} and now defaults to {after}"),
         (None, Some(after)) => format!("had no default and now defaults to {after}"),
         (Some(before), None) => format!("no longer defaults to {before}"),
@@ -148,10 +162,15 @@ fn default_changed<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Op
     };
     let shown =
         |field: &Field| field.default.as_ref().map_or_else(|| "no default".to_owned(), ToString::to_string);
-    Some(
-        with_effect_of_default(Change::warning(Rule::DefaultChanged, predicate), new)
-            .from_to(shown(old), shown(new)),
-    )
+    let change = judged(Rule::DefaultChanged, versions.new.semantics.change_default(), predicate)?;
+    Some(with_effect_of_default(change, new).showing(shown(old), shown(new)))
+}
+
+/// A default may be a whole document, of which a message shows the start.
+fn brief(value: &serde_json::Value) -> String {
+    const LONGEST: usize = 80;
+    let text = value.to_string();
+    if text.len() > LONGEST { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) } else { text }
 }
 
 fn with_effect_of_default<'a>(change: Change<'a>, field: &Field) -> Change<'a> {
@@ -165,26 +184,33 @@ fn with_effect_of_default<'a>(change: Change<'a>, field: &Field) -> Change<'a> {
 
 fn immutability<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Change<'a>> {
     let is_evident = |mark| mark == Immutability::Enforced || versions.both_show(Fact::Immutability);
-    match (old.immutability, new.immutability) {
-        (None, Some(mark)) if is_evident(mark) => Some(
-            Change::breaking(
-                Rule::BecameImmutable,
-                "could be updated in place, and changing it now replaces the resource",
-            )
-            .from_to("mutable", "immutable")
-            .affecting([Affects::Replacement]),
-        ),
-        (Some(mark), None) if is_evident(mark) => Some(
-            Change::info(Rule::BecameMutable, "can now be updated in place").from_to("immutable", "mutable"),
-        ),
-        _ => None,
-    }
+    let (predicate, after) = match (old.immutability, new.immutability) {
+        (None, Some(mark)) if is_evident(mark) => ("can no longer be updated in place", "immutable"),
+        _ if new.pinned.once_set && !old.pinned.once_set && !old.is_required() => {
+            ("can no longer be removed once it is set", "set once")
+        }
+        _ if new.pinned.while_unset && !old.pinned.while_unset && !old.is_required() => {
+            ("can no longer be set after creation", "set at creation")
+        }
+        (Some(mark), None) if is_evident(mark) => {
+            return Some(
+                Change::info(Rule::BecameMutable, "can now be updated in place")
+                    .showing("immutable", "mutable"),
+            );
+        }
+        _ => return None,
+    };
+    let change =
+        Change::breaking(Rule::BecameImmutable, predicate).because(versions.new.semantics.edit_immutable());
+    let value = versions.old.shapes.node(old.shape);
+    let suspicion = value.shape().accepts.map(|_| Suspicion { edits: Some(&[]), ..Suspicion::of(value, []) });
+    Some(Change { suspicion, ..change }.showing("mutable", after).affecting([Affects::Replacement]))
 }
 
 fn output_became_optional<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Change<'a>> {
     (versions.both_show(Fact::OutputPresence) && old.is_required() && !new.is_required()).then(|| {
         Change::breaking(Rule::OutputBecameOptional, "was always present as an output and may now be missing")
-            .from_to("always present", "optional")
+            .showing("always present", "optional")
     })
 }
 
@@ -204,14 +230,14 @@ fn became_sensitive<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> O
         versions.new.semantics.read_sensitive(),
         "is now sensitive".to_owned(),
     )?;
-    Some(change.from_to("plain", "sensitive"))
+    Some(change.showing("plain", "sensitive"))
 }
 
 fn sensitivity_removed<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Change<'a>> {
     (sensitivity_shows(old, new, versions) && old.sensitive).then(|| {
         Change::warning(Rule::SensitivityRemoved, "is no longer sensitive")
             .because("its value will show in plans and logs")
-            .from_to("sensitive", "plain")
+            .showing("sensitive", "plain")
     })
 }
 

@@ -1,41 +1,91 @@
-//! Faults within one version: an input and the output of the same name that disagree in shape.
+//! Faults within one version: values that stand in for each other and disagree in shape, and what the reader found.
 
-use super::Named;
 use super::change::{Change, Placed};
-use super::explore::{Exhausted, Explorer, Step};
-use crate::model::{EntityKind, Kind, Mismatch, Node, Path, Schema, Segment, ShapeId, Side};
+use super::explore::{Exhausted, Explorer, Places, Step};
+use super::scope::Platform;
+use super::walk::Pair;
+use super::{Named, api_versions};
+use crate::model::{Entity, EntityKind, Kind, Mismatch, Node, Path, Schema, Segment, Side};
 use crate::report::{Affects, Rule, Severity};
-
-const FILLED: &str = "a missing output is filled from the input";
-
-/// An input object and the output object that it may stand in for.
-type Pair = (ShapeId, ShapeId);
 
 pub struct Linter<'a> {
     schema: &'a Schema,
-    explorer: Explorer<'a, Pair>,
+    platform: Platform,
+    /// Its pairs hold a value as `old`, and the one that it may stand in for as `new`.
+    explorer: Explorer<'a>,
 }
 
 impl<'a> Linter<'a> {
-    pub fn new(schema: &'a Schema) -> Self {
-        Self { schema, explorer: Explorer::default() }
+    pub fn new(schema: &'a Schema, platform: Platform) -> Self {
+        Self { schema, platform, explorer: Explorer::default() }
     }
 
-    pub fn faults(&mut self, (id, entity): Named) -> Result<Vec<Placed<'a>>, Exhausted> {
-        let schema = self.schema;
-        match (id.kind, entity.input, entity.output) {
-            // Only a resource's outputs are ever filled from its inputs.
-            (EntityKind::Resource, Some(input), Some(output)) if input != output => self
-                .explorer
-                .explore((input, output), |pair| examine(schema, pair))
-                .map(super::entity::merge_by_place),
-            _ => Ok(Vec::new()),
+    pub fn faults(&mut self, named @ (id, entity): Named<'a>) -> Result<Vec<Placed<'a>>, Exhausted> {
+        let mut faults = Vec::new();
+        // Only a resource's outputs are ever filled from its inputs.
+        if let (EntityKind::Resource, Some(input), Some(output)) =
+            (id.kind, self.root(entity, Side::Input), self.root(entity, Side::Output))
+        {
+            let mismatches = self.mismatches(input, output, ("as input", "as output"))?;
+            faults.extend(mismatches.into_iter().map(|mut placed| {
+                placed.change.because.insert(0, "a missing output is filled from the input".into());
+                placed
+            }));
         }
+        for mirror in entity.mirrors {
+            let at =
+                |names: &[&str]| self.root(entity, Side::Input)?.descend(names.iter().copied(), Side::Input);
+            let Some((original, copy)) = at(mirror.original).zip(at(mirror.copy)) else { continue };
+            let mismatches =
+                self.mismatches(original.node, copy.node, (&format!("in `{}`", original.path), "here"))?;
+            faults.extend(
+                mismatches.into_iter().map(|placed| Placed {
+                    places: placed.places.map(|path| copy.path.join(path)),
+                    ..placed
+                }),
+            );
+        }
+        faults.extend(
+            entity.faults.iter().filter(|fault| fault.platforms.contains(&self.platform.minor())).map(
+                |fault| Placed {
+                    places: Places { shortest: fault.path(), ..Places::default() },
+                    change: Change::new(fault.rule, fault.severity, fault.predicate)
+                        .because(fault.detail.clone())
+                        .affecting([Affects::Config]),
+                },
+            ),
+        );
+        faults.extend(api_versions::unconverted(self.schema, named));
+        Ok(super::change::merge_by_place(faults))
+    }
+
+    fn root(&self, entity: &Entity, side: Side) -> Option<Node<'a>> {
+        self.schema.root(entity, side)
+    }
+
+    fn mismatches(
+        &mut self,
+        given: Node<'a>,
+        taken: Node<'a>,
+        (there, here): (&str, &str),
+    ) -> Result<Vec<Placed<'a>>, Exhausted> {
+        if given.id == taken.id {
+            return Ok(Vec::new());
+        }
+        let schema = self.schema;
+        let mut found =
+            self.explorer.explore(Pair::new(given, taken, Side::Input), |pair| examine(schema, pair))?;
+        for Placed { change, .. } in &mut found {
+            let [before, after] =
+                [&change.before, &change.after].map(|shown| shown.as_deref().unwrap_or_default());
+            change.predicate = format!("is {before} {there} and {after} {here}");
+        }
+        Ok(found)
     }
 }
 
-fn examine<'a>(schema: &'a Schema, (input, output): Pair) -> Step<'a, Pair> {
-    let (input, output) = (schema.shapes.node(input), schema.shapes.node(output));
+fn examine(schema: &Schema, pair: Pair) -> Step<'_> {
+    let (input, output) = (schema.shapes.node(pair.old), schema.shapes.node(pair.new));
     let mut step = Step::default();
     for given in input.fields().iter().filter(|field| field.is_on(Side::Input)) {
         if let Some(returned) = output.field(&given.name).filter(|field| field.is_on(Side::Output)) {
@@ -46,7 +96,7 @@ fn examine<'a>(schema: &'a Schema, (input, output): Pair) -> Step<'a, Pair> {
     step
 }
 
-fn fill<'a>(schema: &Schema, input: Node<'a>, output: Node<'a>, path: Path<'a>, step: &mut Step<'a, Pair>) {
+fn fill<'a>(schema: &Schema, input: Node<'a>, output: Node<'a>, path: Path<'a>, step: &mut Step<'a>) {
     if input.id == output.id {
         return;
     }
@@ -58,15 +108,14 @@ fn fill<'a>(schema: &Schema, input: Node<'a>, output: Node<'a>, path: Path<'a>, 
                 .alternatives()
                 .iter()
                 .any(|&returned| schema.semantics.fill(given, returned).is_none());
-            worst = worst.max(
-                (!fits).then_some(Mismatch::SilentlyWrong("the program reads a value of the wrong type")),
-            );
+            worst = worst
+                .max((!fits).then_some(Mismatch::SilentlyWrong("it is read as a value of the wrong type")));
         } else if let Some(mismatch) = schema.semantics.fill(given, output) {
             worst = worst.max(Some(mismatch));
-        } else if given.is_object() && output.is_object() {
-            step.next.push((path.clone(), (given.id, output.id)));
         } else if let (Some((segment, given)), Some((_, returned))) = (given.element(), output.element()) {
             fill(schema, given, returned, path.child(segment), step);
+        } else if given.is_object() && output.is_object() {
+            step.next.push((path.clone(), Pair::new(given, output, Side::Input)));
         }
     }
     let (severity, effect) = match worst {
@@ -74,28 +123,26 @@ fn fill<'a>(schema: &Schema, input: Node<'a>, output: Node<'a>, path: Path<'a>, 
         Some(Mismatch::SilentlyWrong(effect)) => (Severity::Warning, effect),
         None => return,
     };
-    let predicate = format!("is {input} as input and {output} as output");
-    let change = Change::new(Rule::ShapeMismatch, severity, predicate)
-        .because(FILLED)
-        .because(effect)
-        .from_to(input, output);
+    let change = Change::new(Rule::ShapeMismatch, severity, "").because(effect).showing(input, output);
     step.changes.push((path, change.affecting([Affects::Config, Affects::References])));
 }
 
 /// Faults that the old version lacked keep their severity. Those that persist, or were mended, are information.
 pub fn between<'a>(old: Vec<Placed<'a>>, new: Vec<Placed<'a>>) -> Vec<Placed<'a>> {
     let meet = |a: &Placed, b: &Placed| {
-        a.places.all().any(|path| b.places.all().any(|other| path.names() == other.names()))
+        a.change.rule == b.change.rule
+            && a.places.all().any(|path| b.places.all().any(|other| path.names() == other.names()))
     };
     let mut faults = Vec::new();
     for before in old.iter().filter(|before| !new.iter().any(|after| meet(before, after))) {
-        let change = Change::info(Rule::ShapeMismatch, "no longer differs in shape between input and output");
+        let change = Change::info(before.change.rule, "no longer has this fault")
+            .because(format!("in the old version, it {}", before.change.predicate));
         faults.push(Placed { places: before.places.clone(), change });
     }
     for mut after in new {
         if old.iter().any(|before| before.change.severity <= after.change.severity && meet(before, &after)) {
             after.change.severity = Severity::Info;
-            after.change.because.push("the old version has this fault too");
+            after.change.because.push("the old version has this fault too".into());
         }
         faults.push(after);
     }

@@ -1,45 +1,52 @@
 //! The engine: from two schemas, or one, to a report. It does no I/O and knows no format.
 
+mod api_versions;
 mod change;
 mod entity;
 mod explore;
 mod fields;
 mod lint;
 mod moves;
+mod proof;
 #[cfg(test)]
 mod properties;
 mod scope;
+mod signature;
 mod unions;
+mod validated;
 mod walk;
 
 use std::collections::BTreeSet;
 
 use foldhash::HashSet;
 
-pub use scope::{Scope, ScopeError, find_entity};
+pub use scope::{Platform, Reading, Scope, ScopeError, find_entity};
 
 use self::change::{Change, Placed};
 use self::entity::Comparison;
 use self::lint::Linter;
+use self::walk::Versions;
 use crate::model::{Entity, EntityId, EntityKind, Node, Schema};
 use crate::report::{BumpCheck, Finding, Report, Rule, Severity};
+use crate::subsume::Documents;
 use crate::version::Bump;
 
 /// An entity with its name.
 pub type Named<'a> = (&'a EntityId, &'a Entity);
 
 /// What going from `old` to `new` breaks.
-pub fn compare(old: &Schema, new: &Schema, scope: &Scope) -> Result<Report, ScopeError> {
-    Ok(match scope.entities(old, new)? {
-        Some((before, after)) => {
-            comparison_report(Comparison::new(old, new).entities(before, after), limits(old, new))
-        }
-        None => compare_all(old, new),
-    })
+pub fn compare(old: &Schema, new: &Schema, scope: &Scope, platform: Platform) -> Result<Report, ScopeError> {
+    let is_lenient =
+        scope.reading.unwrap_or_default() == Reading::Config && new.semantics.ignores_unknown_keys();
+    let versions =
+        Versions { old, new, documents: if is_lenient { Documents::Written } else { Documents::Valid } };
+    let mut comparison = Comparison::new(versions, platform);
+    let Some(pairs) = scope.pairs(old, new)? else { return Ok(compare_all(old, new, comparison)) };
+    let findings = pairs.into_iter().flat_map(|(before, after)| comparison.entities(before, after));
+    Ok(comparison_report(findings.collect(), limits(old, new)))
 }
 
-fn compare_all(old: &Schema, new: &Schema) -> Report {
-    let mut comparison = Comparison::new(old, new);
+fn compare_all<'a>(old: &'a Schema, new: &'a Schema, mut comparison: Comparison<'a>) -> Report {
     let mut findings = Vec::new();
     let mut not_checked = limits(old, new);
 
@@ -72,12 +79,13 @@ fn compare_all(old: &Schema, new: &Schema) -> Report {
         }
     }
     findings.extend(unused_types_gone(old, new));
+    findings.extend(api_versions::dormant_dropped(old, new));
     comparison_report(findings, not_checked)
 }
 
 /// The faults of one version.
-pub fn lint(schema: &Schema) -> Report {
-    let mut linter = Linter::new(schema);
+pub fn lint(schema: &Schema, platform: Platform) -> Report {
+    let mut linter = Linter::new(schema, platform);
     let findings = schema.entities.iter().flat_map(|named| {
         let faults = linter.faults(named).unwrap_or_else(|exhausted| vec![exhausted.into()]);
         faults.into_iter().map(|fault| fault.into_finding(named.0))
@@ -101,7 +109,7 @@ fn limits(old: &Schema, new: &Schema) -> Vec<String> {
 fn comparison_report(findings: Vec<Finding>, not_checked: Vec<String>) -> Report {
     let bump = |finding: &Finding| match (finding.severity, finding.rule) {
         (Severity::Breaking | Severity::Undecided, _) => Bump::Major,
-        (Severity::Info, Rule::ShapeMismatch) => Bump::Patch,
+        (Severity::Info, rule) if rule.is_fault() => Bump::Patch,
         _ => Bump::Minor,
     };
     let required = findings.iter().map(bump).max().unwrap_or(Bump::Patch);
@@ -113,13 +121,16 @@ fn comparison_report(findings: Vec<Finding>, not_checked: Vec<String>) -> Report
 
 /// A named type that an entity uses is reported where it is used. The others are still classes in an SDK.
 fn unused_types_gone(old: &Schema, new: &Schema) -> Vec<Finding> {
+    if old.shapes.nodes().all(|node| node.name().is_none()) {
+        return Vec::new();
+    }
     let kept: HashSet<_> = new.shapes.nodes().filter_map(Node::name).collect();
     let mut used = HashSet::default();
     let mut pending: Vec<_> =
         old.entities.values().flat_map(|entity| [entity.input, entity.output]).flatten().collect();
     while let Some(id) = pending.pop() {
         if used.insert(id) {
-            pending.extend(old.shapes.node(id).kind().children());
+            pending.extend(old.shapes.node(id).shape().children());
         }
     }
     let unused = old.shapes.nodes().filter(|node| !used.contains(&node.id)).filter_map(Node::name);

@@ -115,7 +115,7 @@ fn restyled(value: &Value, prose: &str) -> String {
 
 fn report(old: &str, new: &str) -> Report {
     let read = |text: &str| Source::open(text.as_bytes(), &Hints::default()).unwrap().read().unwrap();
-    compare(&read(old), &read(new), &Scope::default()).unwrap()
+    compare(&read(old), &read(new), &Scope::default(), Default::default()).unwrap()
 }
 
 proptest! {

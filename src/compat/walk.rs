@@ -4,17 +4,26 @@ use serde_json::Value;
 
 use super::change::{Change, Clue, listing};
 use super::explore::Step;
-use super::{fields, unions};
+use super::{fields, unions, validated};
 use crate::model::{
     Bounds, Conversion, Fact, Field, Kind, Node, Path, Scalar, Schema, Segment, ShapeId, Side, Syntax,
 };
 use crate::report::{Rule, Severity};
+use crate::subsume::Documents;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Pair {
     pub old: ShapeId,
     pub new: ShapeId,
+    /// All that the new version allows in this place, of which `new` may be one alternative.
+    pub position: ShapeId,
     pub side: Side,
+}
+
+impl Pair {
+    pub fn new(old: Node, new: Node, side: Side) -> Self {
+        Self { old: old.id, new: new.id, position: new.id, side }
+    }
 }
 
 /// The two versions under comparison.
@@ -22,6 +31,8 @@ pub struct Pair {
 pub struct Versions<'a> {
     pub old: &'a Schema,
     pub new: &'a Schema,
+    /// Which of the old version's documents must go on working.
+    pub documents: Documents,
 }
 
 impl<'a> Versions<'a> {
@@ -29,13 +40,15 @@ impl<'a> Versions<'a> {
         self.old.shows(fact) && self.new.shows(fact)
     }
 
-    pub fn examine(self, pair: Pair) -> Step<'a, Pair> {
+    pub fn examine(self, pair: Pair) -> Step<'a> {
         let (old, new) = (self.old.shapes.node(pair.old), self.new.shapes.node(pair.new));
         let mut walk = Walk { versions: self, side: pair.side, step: Step::default() };
-        if old.is_object() && new.is_object() {
-            walk.objects(old, new);
-        } else {
-            walk.values(old, new, &Path::default());
+        match (old.kind(), new.kind()) {
+            (Kind::Object(_) | Kind::Any, Kind::Object(_)) if old.shape().accepts.is_some() => {
+                validated::objects(&mut walk, old, new, new.at(pair.position))
+            }
+            (Kind::Object(_), Kind::Object(_)) => walk.objects(old, new),
+            _ => walk.values(old, new, &Path::default()),
         }
         walk.step
     }
@@ -44,12 +57,17 @@ impl<'a> Versions<'a> {
 pub struct Walk<'a> {
     pub versions: Versions<'a>,
     pub side: Side,
-    step: Step<'a, Pair>,
+    step: Step<'a>,
 }
 
 impl<'a> Walk<'a> {
     pub fn report(&mut self, path: &Path<'a>, change: Change<'a>) {
         self.step.changes.push((path.clone(), change.affecting([self.side.into()])));
+    }
+
+    /// Leaves a pair for the explorer, which examines it once however often it is reached.
+    pub fn descend(&mut self, path: &Path<'a>, old: Node, new: Node, position: Node) {
+        self.step.next.push((path.clone(), Pair { position: position.id, ..Pair::new(old, new, self.side) }));
     }
 
     fn objects(&mut self, old: Node<'a>, new: Node<'a>) {
@@ -117,10 +135,9 @@ impl<'a> Walk<'a> {
             return;
         }
         match (old.kind(), new.kind()) {
+            _ if old.shape().accepts.is_some() => validated::positions(self, old, new, path),
             (Kind::Union(_), _) | (_, Kind::Union(_)) => unions::compare(self, old, new, path),
-            (Kind::Object(_), Kind::Object(_)) => {
-                self.step.next.push((path.clone(), Pair { old: old.id, new: new.id, side: self.side }));
-            }
+            (Kind::Object(_), Kind::Object(_)) => self.descend(path, old, new, new),
             (Kind::List(_), Kind::List(_)) | (Kind::Set(_), Kind::Set(_)) | (Kind::Map(_), Kind::Map(_)) => {
                 self.elements(old, new, path);
             }
@@ -134,7 +151,7 @@ impl<'a> Walk<'a> {
                     Rule::EnumNarrowed,
                     format!("allowed any {a} and now allows only {}", listing(after)),
                 );
-                self.report(path, change.from_to(old, listing(after)));
+                self.report(path, change.showing(old, listing(after)));
             }
             (Kind::Scalar(a), Kind::Scalar(b)) if a == b => {}
             (
@@ -170,7 +187,7 @@ impl<'a> Walk<'a> {
     }
 
     fn elements(&mut self, old: Node<'a>, new: Node<'a>, path: &Path<'a>) {
-        let Versions { old: old_schema, new: new_schema } = self.versions;
+        let Versions { old: old_schema, new: new_schema, .. } = self.versions;
         match (old.element(), new.element()) {
             (Some((segment, old_element)), Some((_, new_element))) => {
                 if old_schema.shows(Fact::AttributeSizes) == new_schema.shows(Fact::AttributeSizes) {
@@ -195,7 +212,7 @@ impl<'a> Walk<'a> {
                 Rule::ConstraintTightened,
                 format!("took {before} items and now takes {after}"),
             );
-            self.report(path, change.from_to(before, after));
+            self.report(path, change.showing(before, after));
         }
     }
 
@@ -216,7 +233,7 @@ impl<'a> Walk<'a> {
                 if is_call { (Rule::SignatureChanged, "took") } else { (Rule::TypeChanged, "held") };
             return self.report(
                 path,
-                Change::breaking(rule, format!("{verb} {old}, which is now {new}")).from_to(old, new),
+                Change::breaking(rule, format!("{verb} {old}, which is now {new}")).showing(old, new),
             );
         }
         for (index, &item) in before.iter().chain(old_rest).enumerate() {
@@ -245,7 +262,7 @@ impl<'a> Walk<'a> {
             (None, Some(gained), _) => Change::warning(Rule::EnumWidened, format!("may now be {gained}")),
             (None, None, _) => return,
         };
-        self.report(path, change.from_to(listing(old), listing(new)));
+        self.report(path, change.showing(listing(old), listing(new)));
     }
 
     fn names(&mut self, old: Node, new: Node, path: &Path<'a>) {
@@ -254,14 +271,14 @@ impl<'a> Walk<'a> {
         {
             let change =
                 Change::warning(Rule::TypeRenamed, format!("had the type `{before}`, and now has `{after}`"));
-            self.report(path, change.from_to(before, after));
+            self.report(path, change.showing(before, after));
         }
     }
 }
 
 pub fn type_changed<'a>(conversion: Conversion, (before, after): (String, String)) -> Option<Change<'a>> {
     let predicate = format!("changed from {before} to {after}");
-    Some(judged(Rule::TypeChanged, conversion, predicate)?.from_to(before, after))
+    Some(judged(Rule::TypeChanged, conversion, predicate)?.showing(before, after))
 }
 
 /// A change whose severity is the format's to say.

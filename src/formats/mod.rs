@@ -1,9 +1,13 @@
 //! Readers, which lower each schema format to the model. Nothing outside this module knows a format.
 
 mod content;
+mod crd;
+mod json_schema;
+mod keywords;
 mod pulumi;
 mod terraform;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::IgnoredAny;
@@ -21,6 +25,8 @@ use crate::model::Schema;
 pub enum Format {
     Terraform,
     Pulumi,
+    Crd,
+    JsonSchema,
 }
 
 impl fmt::Display for Format {
@@ -63,6 +69,8 @@ enum Dialect {
     TerraformDump,
     TerraformRelease,
     Pulumi,
+    Crd,
+    JsonSchema,
 }
 
 impl<'a> Source<'a> {
@@ -83,6 +91,8 @@ impl<'a> Source<'a> {
         match self.dialect {
             Dialect::TerraformDump | Dialect::TerraformRelease => Format::Terraform,
             Dialect::Pulumi => Format::Pulumi,
+            Dialect::Crd => Format::Crd,
+            Dialect::JsonSchema => Format::JsonSchema,
         }
     }
 
@@ -91,13 +101,15 @@ impl<'a> Source<'a> {
             Dialect::TerraformDump => terraform::read_dump(&self.document, self.provider),
             Dialect::TerraformRelease => terraform::read_release(&self.document),
             Dialect::Pulumi => pulumi::read(&self.document),
+            Dialect::Crd => crd::read(&self.document),
+            Dialect::JsonSchema => json_schema::read(&self.document),
         }
     }
 
     /// Where this file says something else than `other`, however the two are laid out or packed.
     pub fn differences(&self, other: &Source) -> Result<Differences, ReadError> {
         let ((my_name, mine), (their_name, theirs)) = (self.content()?, other.content()?);
-        let mut differences = content::differences(mine, theirs)?;
+        let mut differences = content::differences(&mine, &theirs)?;
         if my_name != their_name {
             differences.record("(provider address)".to_owned());
         }
@@ -105,18 +117,24 @@ impl<'a> Source<'a> {
     }
 
     /// The JSON that makes up this version, and the name it is filed under if the file holds several.
-    fn content(&self) -> Result<(Option<String>, &str), ReadError> {
+    fn content(&self) -> Result<(Option<String>, Cow<'_, str>), ReadError> {
         match self.dialect {
             Dialect::TerraformDump => terraform::provider_content(&self.document, self.provider)
-                .map(|(name, json)| (Some(name), json)),
-            Dialect::TerraformRelease | Dialect::Pulumi => Ok((None, self.document.json())),
+                .map(|(name, json)| (Some(name), json.into())),
+            Dialect::Crd => Ok((None, crd::content(&self.document)?.into())),
+            Dialect::TerraformRelease | Dialect::Pulumi | Dialect::JsonSchema => {
+                Ok((None, self.document.json().into()))
+            }
         }
     }
 }
 
 fn detect(document: &Document, given: Option<Format>) -> Result<Dialect, ReadError> {
-    if !document.json().trim_start().starts_with('{') {
-        return Err(ReadError::Unrecognised("the top level of the file is not an object".to_owned()));
+    match document.json().trim() {
+        "true" | "false" if given == Some(Format::JsonSchema) => return Ok(Dialect::JsonSchema),
+        json if json.starts_with('[') && crd::is_manifest(document) => return Ok(Dialect::Crd),
+        json if json.starts_with('{') => {}
+        _ => return Err(ReadError::Unrecognised("the top level of the file is not an object".to_owned())),
     }
     let keys: Entries<IgnoredAny> = document.parse()?;
     let has = |key: &str| keys.get(key).is_some();
@@ -136,12 +154,15 @@ fn detect(document: &Document, given: Option<Format>) -> Result<Dialect, ReadErr
         not_a_schema("a Pulumi stack's state", pulumi::HOW_TO_DUMP)
     } else if has("name") && has("runtime") {
         not_a_schema("a Pulumi project file", pulumi::HOW_TO_DUMP)
+    } else if has("kind") && (has("apiVersion") || has("spec")) {
+        Ok(Dialect::Crd)
     } else if has("name") && (given == Some(Format::Pulumi) || pulumi::SECTIONS.into_iter().any(has)) {
         Ok(Dialect::Pulumi)
+    } else if given == Some(Format::JsonSchema) || json_schema::KEYWORDS.into_iter().any(has) {
+        Ok(Dialect::JsonSchema)
     } else {
         Err(ReadError::Unrecognised(
-            "the top level has neither `provider_schemas` (Terraform) nor `name` with `resources` (Pulumi)"
-                .to_owned(),
-        ))
+"the top level has no `provider_schemas` (Terraform), `name` with `resources` (Pulumi), `kind` (CRD), \
+             or `$schema`, `type` or `properties` (JSON Schema)".to_owned()))
     }
 }

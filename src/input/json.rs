@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use compact_str::CompactString;
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
 /// A JSON object as entries sorted by key. A repeated key is an error, since either value could be meant.
@@ -65,6 +65,50 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<T> {
             Some(pair) => Err(A::Error::custom(format_args!("the key `{}` appears twice", pair[0].0))),
             None => Ok(Entries(entries)),
         }
+    }
+}
+
+/// Any JSON value in which no key is repeated.
+pub struct Unique(pub Value);
+
+impl<'de> Deserialize<'de> for Unique {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(UniqueVisitor).map(Self)
+    }
+}
+
+struct UniqueVisitor;
+
+macro_rules! visit_scalars {
+    ($($method:ident: $scalar:ty),*) => {$(
+        fn $method<E: Error>(self, scalar: $scalar) -> Result<Value, E> {
+            Ok(scalar.into())
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for UniqueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("any value")
+    }
+
+    visit_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: Error>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Value, A::Error> {
+        std::iter::from_fn(|| items.next_element().transpose())
+            .map(|item| item.map(|Unique(item)| item))
+            .collect()
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Value, A::Error> {
+        let Entries(entries) = EntriesVisitor(PhantomData).visit_map(map)?;
+        Ok(entries.into_iter().map(|(key, Unique(member))| (key, member)).collect())
     }
 }
 

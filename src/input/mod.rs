@@ -8,8 +8,9 @@ use std::io::Read;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
-pub use json::{Entries, normalise_numbers};
+pub use json::{Entries, Unique, normalise_numbers};
 
 const MIB: usize = 1 << 20;
 /// The most that one file may hold once decompressed. Real Pulumi schemas reach 184 MB.
@@ -38,6 +39,14 @@ pub enum InputError {
 impl InputError {
     pub fn at(place: impl Into<String>, cause: impl Into<String>) -> Self {
         Self::Structure { place: place.into(), cause: cause.into() }
+    }
+
+    /// The same error, placed within one document of several.
+    pub fn within(self, document: &str) -> Self {
+        match self {
+            Self::Structure { place, cause } => Self::at(format!("{document}, {place}"), cause),
+            other => other,
+        }
     }
 }
 
@@ -69,7 +78,7 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// Reads JSON or YAML from decompressed bytes.
+    /// Reads JSON or YAML from decompressed bytes. A YAML stream of several documents becomes an array.
     pub fn new(bytes: &'a [u8]) -> Result<Self, InputError> {
         let text = decode(bytes)?;
         let start = text.trim_start();
@@ -90,8 +99,18 @@ impl<'a> Document<'a> {
         Ok(Self { json: Cow::Owned(yaml::to_json(&text)?), converted: true })
     }
 
+    /// A part of another document, which is known to be well formed.
+    pub fn excerpt(json: &'a str) -> Self {
+        Self { json: Cow::Borrowed(json), converted: true }
+    }
+
     pub fn json(&self) -> &str {
         &self.json
+    }
+
+    /// The documents of a stream, or the only one.
+    pub fn several(&self) -> Result<Vec<&RawValue>, InputError> {
+        if self.json.trim_start().starts_with('[') { self.parse() } else { Ok(vec![self.parse()?]) }
     }
 
     /// Deserializes the whole document; an error names the path at which it arose.

@@ -15,7 +15,7 @@ pub fn to_json(text: &str) -> Result<String, InputError> {
     match documents.as_slice() {
         [] => Err(InputError::Empty),
         [document] => Ok(document.to_string()),
-        several => Err(syntax(format!("it holds {} documents where one is expected", several.len()))),
+        _ => Ok(Value::from(documents).to_string()),
     }
 }
 

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Kind, Node, Shape};
+use super::{Kind, Node, Shape, Term, Terms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShapeId(u32);
@@ -20,7 +20,7 @@ impl ShapeId {
 pub type Digest = [u8; blake3::OUT_LEN];
 
 pub struct Shapes {
-    shapes: Vec<Shape>,
+    pub(super) shapes: Vec<Shape>,
     digests: Vec<Digest>,
 }
 
@@ -74,10 +74,64 @@ impl ShapesBuilder {
         &self.shapes[id.index()].kind
     }
 
+    pub fn term_at(&self, id: ShapeId) -> &Term<ShapeId> {
+        term_at(&self.shapes, id)
+    }
+
+    /// The terms that must all hold for `roots` to, with every conjunction opened.
+    pub fn conjuncts(&self, roots: &[ShapeId]) -> Vec<ShapeId> {
+        conjuncts(&self.shapes, roots)
+    }
+
+    /// Every term that applies to the same value as `roots`, whether it must hold or only may.
+    pub fn applying_in_place(&self, roots: &[ShapeId]) -> Vec<ShapeId> {
+        applying_in_place(&self.shapes, roots)
+    }
+
     pub fn finish(self) -> Shapes {
         drop(self.known);
         Shapes { digests: digests(&self.shapes), shapes: self.shapes }
     }
+}
+
+impl Terms for ShapesBuilder {
+    type Id = ShapeId;
+
+    fn term(&mut self, term: Term<ShapeId>) -> ShapeId {
+        self.add(Kind::Term(term.into()))
+    }
+}
+
+/// An id that is reserved, and not yet defined, stands for no condition.
+pub(super) fn term_at(shapes: &[Shape], id: ShapeId) -> &Term<ShapeId> {
+    static NO_CONDITION: Term<ShapeId> = Term::TRUE;
+    if let Kind::Term(term) = &shapes[id.index()].kind { term } else { &NO_CONDITION }
+}
+
+pub(super) fn conjuncts(shapes: &[Shape], roots: &[ShapeId]) -> Vec<ShapeId> {
+    leaves(shapes, roots, |term| if let Term::All(inner) = term { Some(inner.clone()) } else { None })
+}
+
+pub(super) fn applying_in_place(shapes: &[Shape], roots: &[ShapeId]) -> Vec<ShapeId> {
+    leaves(shapes, roots, |term| Some(term.in_place()).filter(|inner| !inner.is_empty()))
+}
+
+/// The terms below `roots` that `open` does not open, each once and in order.
+fn leaves(
+    shapes: &[Shape],
+    roots: &[ShapeId],
+    open: impl Fn(&Term<ShapeId>) -> Option<Vec<ShapeId>>,
+) -> Vec<ShapeId> {
+    let (mut leaves, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    let mut pending: Vec<ShapeId> = roots.iter().rev().copied().collect();
+    while let Some(id) = pending.pop() {
+        match open(term_at(shapes, id)) {
+            _ if !seen.insert(id) => {}
+            Some(inner) => pending.extend(inner.into_iter().rev()),
+            None => leaves.push(id),
+        }
+    }
+    leaves
 }
 
 /// Hashes children before parents. The members of a cycle are hashed as one, and told apart by position.
@@ -122,9 +176,11 @@ struct Outline {
 
 impl Outline {
     fn of(shape: &Shape) -> Self {
-        let mut shape = shape.clone();
-        let children =
-            shape.kind.children_mut().into_iter().map(|id| std::mem::replace(id, ShapeId(0))).collect();
+        let mut children = Vec::new();
+        let shape = shape.map_children(|id| {
+            children.push(id);
+            ShapeId(0)
+        });
         let mut bytes = HashedBytes::default();
         shape.hash(&mut bytes);
         Self { digest: blake3::hash(&bytes.0).into(), children }

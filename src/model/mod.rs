@@ -2,11 +2,13 @@
 //!
 //! A schema is a set of entities, an entity has a shape on each side, and shapes form a graph.
 
+mod definition;
 mod graph;
 mod node;
 mod path;
 mod semantics;
 mod shape;
+mod term;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,16 +16,20 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use graph::{ShapeId, Shapes, ShapesBuilder};
+pub use definition::{ApiVersion, Fault, Mirror, Setting, Step, Validator};
+pub use graph::{Digest, ShapeId, Shapes, ShapesBuilder};
 pub use node::{Member, Node};
 pub use path::{Path, Segment};
 pub use semantics::{Conversion, Fact, Mismatch, Semantics};
-pub use shape::{Access, Bounds, Field, Immutability, Kind, Presence, Scalar, Shape, Syntax};
+pub use shape::{Access, Bounds, Field, Immutability, Kind, Pinned, Presence, Scalar, Shape, Syntax};
+pub use term::{Expression, JsonType, Limit, Marks, StringFormat, Term, Terms, Types};
 
 pub type Name = compact_str::CompactString;
 
 pub struct Schema {
     pub entities: BTreeMap<EntityId, Entity>,
+    /// API versions that are defined but not served.
+    pub dormant: BTreeMap<EntityId, Entity>,
     pub shapes: Shapes,
     pub semantics: &'static dyn Semantics,
     /// What this file can show. Where a fact is not shown, silence about it means nothing.
@@ -35,6 +41,23 @@ pub struct Schema {
 }
 
 impl Schema {
+    pub fn new(
+        entities: BTreeMap<EntityId, Entity>,
+        shapes: Shapes,
+        semantics: &'static dyn Semantics,
+        shows: Vec<Fact>,
+    ) -> Self {
+        Self {
+            entities,
+            dormant: BTreeMap::new(),
+            shapes,
+            semantics,
+            shows,
+            unknown_kinds: Vec::new(),
+            not_checked: Vec::new(),
+        }
+    }
+
     pub fn shows(&self, fact: Fact) -> bool {
         self.shows.contains(&fact)
     }
@@ -61,7 +84,7 @@ impl Side {
     pub const ALL: [Self; 3] = [Self::Input, Self::Output, Self::State];
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Entity {
     pub input: Option<ShapeId>,
     pub output: Option<ShapeId>,
@@ -73,6 +96,11 @@ pub struct Entity {
     /// Earlier names that this entity answers to.
     pub aliases: Vec<Name>,
     pub call: Option<Call>,
+    pub validator: Option<Box<dyn Validator>>,
+    pub settings: Vec<Setting>,
+    pub api_version: Option<ApiVersion>,
+    pub mirrors: &'static [Mirror],
+    pub faults: Vec<Fault>,
 }
 
 /// How generated code passes arguments to a function.
@@ -86,7 +114,7 @@ pub enum Call {
 /// A resource, data source, function or other part of a schema that users name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
 pub struct EntityId {
-    /// `resource`, `data-source`, `ephemeral`, `function`, `provider`, `type` and others; the list may grow.
+    /// `resource`, `data-source`, `ephemeral`, `function`, `provider`, `type`, `root` and others; the list may grow.
     #[schema(value_type = String, example = "resource")]
     pub kind: EntityKind,
     #[schema(value_type = String, example = "orchard_node_pool")]
@@ -122,6 +150,7 @@ pub enum EntityKind {
     ListResource,
     Identity,
     Type,
+    Root,
 }
 
 impl fmt::Display for EntityKind {
@@ -142,6 +171,7 @@ impl EntityKind {
             Self::ListResource => "list resource",
             Self::Identity => "resource identity",
             Self::Type => "type",
+            Self::Root => "schema",
         }
     }
 }

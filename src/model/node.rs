@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use super::{Field, Kind, Name, Path, Scalar, Segment, Shape, ShapeId, Shapes, Side};
+use super::{Digest, Field, Kind, Name, Path, Scalar, Segment, Shape, ShapeId, Shapes, Side, Term, graph};
 
 /// Collections and unions nest this deep at most before a reader or a description gives up on them.
 const MAX_WRAPPING: usize = 8;
+
+/// Unions within unions multiply, so deeper ones are cut short.
+const MAX_UNION_DEPTH: usize = 2;
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -35,8 +38,40 @@ impl<'a> Node<'a> {
         Self { id, ..self }
     }
 
+    pub fn digest(self) -> &'a Digest {
+        self.shapes.digest(self.id)
+    }
+
     pub fn same_content(self, other: Node) -> bool {
-        self.shapes.digest(self.id) == other.shapes.digest(other.id)
+        self.digest() == other.digest()
+    }
+
+    /// The term that says exactly what this shape accepts. A term is its own.
+    pub fn exact(self) -> Self {
+        self.shape().accepts.map_or(self, |term| self.at(term))
+    }
+
+    pub fn term(self) -> &'a Term<ShapeId> {
+        graph::term_at(&self.shapes.shapes, self.exact().id)
+    }
+
+    /// The terms that all hold for a value of this shape.
+    pub fn conditions(self) -> Vec<Self> {
+        graph::conjuncts(&self.shapes.shapes, &[self.exact().id]).into_iter().map(|id| self.at(id)).collect()
+    }
+
+    /// Every key that this declares, in any alternative or under any condition.
+    pub fn declared_keys(self) -> foldhash::HashSet<&'a str> {
+        let terms = graph::applying_in_place(&self.shapes.shapes, &[self.exact().id])
+            .into_iter()
+            .map(|id| self.at(id).term());
+        let allowed = |value: &ShapeId| !self.at(*value).term().is_false();
+        terms
+            .filter_map(|term| match term {
+                Term::Property(name, value) if allowed(value) => Some(name.as_str()),
+                _ => None,
+            })
+            .collect()
     }
 
     pub fn is_object(self) -> bool {
@@ -68,6 +103,9 @@ impl<'a> Node<'a> {
         match *self.kind() {
             Kind::List(item) | Kind::Set(item) => Some((Segment::Items, self.at(item))),
             Kind::Map(value) => Some((Segment::Values, self.at(value))),
+            Kind::Object(ref fields) if fields.is_empty() => {
+                self.shape().others.first().map(|&(_, value)| (Segment::Values, self.at(value)))
+            }
             _ => None,
         }
     }
@@ -147,8 +185,20 @@ impl<'a> Node<'a> {
                 let all: Vec<ShapeId> = items.iter().chain(rest).copied().collect();
                 list(f, "(", &all, ", ", if rest.is_some() { "...)" } else { ")" })
             }
-            Kind::Object(_) => f.write_str("object"),
-            Kind::Union(members) => list(f, "", members, " | ", ""),
+            Kind::Object(_) => match self.element() {
+                Some((_, value)) => list(f, "map(", &[value.id], "", ")"),
+                None => f.write_str("object"),
+            },
+            Kind::Term(term) => write!(f, "{term}"),
+            Kind::Union(members) if members.is_empty() => f.write_str("nothing"),
+            Kind::Union(members) => {
+                let mut shown: Vec<String> = Vec::new();
+                for &member in members.iter().take(if depth < MAX_UNION_DEPTH { usize::MAX } else { 1 }) {
+                    let text = fmt::from_fn(|f| self.at(member).describe(f, depth + 1)).to_string();
+                    shown.extend((!shown.contains(&text)).then_some(text));
+                }
+                write!(f, "{}{}", shown.join(" | "), if depth < MAX_UNION_DEPTH { "" } else { " | …" })
+            }
             Kind::Handle(name) | Kind::Foreign(name) => f.write_str(name),
         }
     }

@@ -1,6 +1,7 @@
 //! What a format does differently, supplied by its reader so that rules need not know formats.
 
 use super::{Node, Side};
+use crate::report::Rule;
 
 pub trait Semantics: Sync {
     /// What becomes of `side` when a value of type `old` turns into one of type `new`.
@@ -14,7 +15,29 @@ pub trait Semantics: Sync {
     }
 
     /// What becomes of those who read a value that has turned sensitive.
-    fn read_sensitive(&self) -> Conversion;
+    fn read_sensitive(&self) -> Conversion {
+        Conversion::Exact
+    }
+
+    /// What becomes of those who leave out an input whose default changes.
+    fn change_default(&self) -> Conversion {
+        Conversion::Converts("this affects whoever leaves it out")
+    }
+
+    /// What happens to an edit of an immutable value.
+    fn edit_immutable(&self) -> &'static str {
+        "a change now replaces the resource"
+    }
+
+    /// Whether a key that no schema declares passes validation, and then has no effect.
+    fn ignores_unknown_keys(&self) -> bool {
+        false
+    }
+
+    /// What a break of `rule` comes to on this minor version of the platform.
+    fn on_platform(&self, _rule: Rule, _minor: u32) -> Conversion {
+        Conversion::Exact
+    }
 }
 
 /// Each variant but the first says why, in a clause that can end a message.

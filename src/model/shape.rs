@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Name, ShapeId, Side};
+use super::{Name, ShapeId, Side, Term};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
@@ -11,6 +11,10 @@ pub struct Shape {
     pub name: Option<Name>,
     /// How many items a collection holds.
     pub size: Bounds,
+    /// What an object holds under keys that it does not declare: those that match a pattern, and with none, all the rest.
+    pub others: Vec<(Option<Name>, ShapeId)>,
+    /// Where the format has a validator, the term that holds for exactly the values of this shape.
+    pub accepts: Option<ShapeId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +37,8 @@ pub enum Kind {
     Handle(Name),
     /// A type defined outside the file, which is never fetched.
     Foreign(Name),
+    /// Not a shape but a condition, kept in the same graph to be shared and hashed alike.
+    Term(Box<Term<ShapeId>>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +72,7 @@ pub struct Field {
     pub syntax: Syntax,
     pub sensitive: bool,
     pub immutability: Option<Immutability>,
+    pub pinned: Pinned,
     pub default: Option<Box<Value>>,
     /// The deprecation notice, which may be empty.
     pub deprecation: Option<Name>,
@@ -106,6 +113,13 @@ pub enum Immutability {
     Enforced,
 }
 
+/// Which edits may not change whether a field is there.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pinned {
+    pub once_set: bool,
+    pub while_unset: bool,
+}
+
 impl Field {
     /// An optional attribute with no marks.
     pub fn new(name: impl Into<Name>, shape: ShapeId) -> Self {
@@ -118,6 +132,7 @@ impl Field {
             syntax: Syntax::Attribute,
             sensitive: false,
             immutability: None,
+            pinned: Pinned::default(),
             default: None,
             deprecation: None,
             literal_depth: 0,
@@ -144,30 +159,46 @@ impl Kind {
         fields.sort_by(|a, b| a.name.cmp(&b.name));
         Self::Object(fields)
     }
+}
 
+impl Shape {
     pub fn children(&self) -> Vec<ShapeId> {
-        self.clone().children_mut().into_iter().map(|id| *id).collect()
+        let mut children = Vec::new();
+        self.map_children(|id| {
+            children.push(id);
+            id
+        });
+        children
     }
 
-    pub(super) fn children_mut(&mut self) -> Vec<&mut ShapeId> {
-        match self {
-            Self::List(item) | Self::Set(item) | Self::Map(item) => vec![item],
-            Self::Tuple { items, rest } => items.iter_mut().chain(rest).collect(),
-            Self::Object(fields) => fields.iter_mut().map(|field| &mut field.shape).collect(),
-            Self::Union(members) => members.iter_mut().collect(),
-            Self::Any
-            | Self::Null
-            | Self::Scalar(_)
-            | Self::Enum(..)
-            | Self::Handle(_)
-            | Self::Foreign(_) => Vec::new(),
+    pub(super) fn map_children(&self, mut f: impl FnMut(ShapeId) -> ShapeId) -> Self {
+        let mut shape = self.clone();
+        let own: Vec<&mut ShapeId> = match &mut shape.kind {
+            Kind::List(item) | Kind::Set(item) | Kind::Map(item) => vec![item],
+            Kind::Tuple { items, rest } => items.iter_mut().chain(rest).collect(),
+            Kind::Object(fields) => fields.iter_mut().map(|field| &mut field.shape).collect(),
+            Kind::Union(members) => members.iter_mut().collect(),
+            Kind::Term(term) => {
+                **term = term.map(&mut f);
+                Vec::new()
+            }
+            Kind::Any
+            | Kind::Null
+            | Kind::Scalar(_)
+            | Kind::Enum(..)
+            | Kind::Handle(_)
+            | Kind::Foreign(_) => Vec::new(),
+        };
+        for id in own.into_iter().chain(shape.others.iter_mut().map(|(_, id)| id)).chain(&mut shape.accepts) {
+            *id = f(*id);
         }
+        shape
     }
 }
 
 impl From<Kind> for Shape {
     fn from(kind: Kind) -> Self {
-        Self { kind, name: None, size: Bounds::default() }
+        Self { kind, name: None, size: Bounds::default(), others: Vec::new(), accepts: None }
     }
 }
 

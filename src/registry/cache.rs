@@ -6,7 +6,7 @@ use std::sync::Arc;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 
-use crate::compat::Scope;
+use crate::compat::{Platform, Scope};
 use crate::model::{Field, Schema, Shape};
 use crate::report::{Finding, Report};
 use crate::store::{Digest, VersionRow};
@@ -28,8 +28,8 @@ impl From<&VersionRow> for Content {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Question {
-    Lint(Content),
-    Compare(Content, Content, Scope),
+    Lint(Content, Platform),
+    Compare(Content, Content, Scope, Platform),
 }
 
 pub struct Caches {
@@ -69,7 +69,9 @@ impl Weighter<Content, Arc<Schema>> for Bytes {
     fn weight(&self, _: &Content, schema: &Arc<Schema>) -> u64 {
         let shapes =
             schema.shapes.nodes().map(|node| 2 * size_of::<Shape>() + size_of_val::<[Field]>(node.fields()));
-        (size_of::<Schema>() + shapes.sum::<usize>()) as u64
+        let validators =
+            schema.entities.values().filter_map(|entity| Some(entity.validator.as_ref()?.size()));
+        (size_of::<Schema>() + shapes.chain(validators).sum::<usize>()) as u64
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::cache::{Content, Question};
 use super::{Error, Reference, Registry, Result};
-use crate::compat::{self, Scope};
+use crate::compat::{self, Platform, Scope};
 use crate::formats::{Format, Hints, Source};
 use crate::model::Schema;
 use crate::report::{BumpCheck, Report};
@@ -17,6 +17,7 @@ impl Registry {
         from: &Reference,
         to: &Reference,
         scope: Scope,
+        platform: Platform,
     ) -> Result<(Arc<Report>, Option<BumpCheck>)> {
         let ((old_subject, old), (new_subject, new)) =
             tokio::try_join!(self.resolve(from), self.resolve(to))?;
@@ -24,10 +25,10 @@ impl Registry {
         if format != new_subject.format() {
             return Err(Error::FormatsDiffer { from: format, to: new_subject.format() });
         }
-        let question = Question::Compare((&old).into(), (&new).into(), scope.clone());
+        let question = Question::Compare((&old).into(), (&new).into(), scope.clone(), platform);
         let judge = async {
             let (old, new) = tokio::try_join!(self.load(&old, format), self.load(&new, format))?;
-            self.compute(move || Ok(Arc::new(compat::compare(&old, &new, &scope)?))).await
+            self.compute(move || Ok(Arc::new(compat::compare(&old, &new, &scope, platform)?))).await
         };
         let report = self.caches.reports.get_or_insert_async(&question, judge).await?;
 
@@ -41,13 +42,13 @@ impl Registry {
         Ok((report, bump))
     }
 
-    pub async fn lint(&self, reference: &Reference) -> Result<Arc<Report>> {
+    pub async fn lint(&self, reference: &Reference, platform: Platform) -> Result<Arc<Report>> {
         let (subject, version) = self.resolve(reference).await?;
         let judge = async {
             let schema = self.load(&version, subject.format()).await?;
-            self.compute(move || Ok(Arc::new(compat::lint(&schema)))).await
+            self.compute(move || Ok(Arc::new(compat::lint(&schema, platform)))).await
         };
-        self.caches.reports.get_or_insert_async(&Question::Lint((&version).into()), judge).await
+        self.caches.reports.get_or_insert_async(&Question::Lint((&version).into(), platform), judge).await
     }
 
     /// Runs `look` on a stored version's model.

@@ -83,6 +83,15 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
     if let Some(confidence) = finding.confidence {
         note("why", &format!("{} (confidence: {confidence})", finding.evidence.join("; ")))?;
     }
+    if let Some(witness) = &finding.witness {
+        note("witness", &witness.document.to_string())?;
+        witness.edited.iter().try_for_each(|edited| note("edited to", &edited.to_string()))?;
+    }
+    if finding.severity == Severity::Undecided
+        && let Some(before) = &finding.before
+    {
+        note("before", before)?;
+    }
     if finding.severity != Severity::Info {
         note("fix", &finding.fix)?;
     }

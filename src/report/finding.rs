@@ -45,10 +45,22 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub after: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub witness: Option<Witness>,
     pub message: String,
     pub fix: String,
     /// Identifies the finding across runs. It does not depend on wording, severity or a guessed target.
     pub fingerprint: String,
+}
+
+/// A small document that the old version accepts and the new one refuses, as a validator has confirmed.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Witness {
+    pub document: serde_json::Value,
+    /// Where the break is an update: `document` is stored, and this edit of it is what is no longer allowed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub edited: Option<serde_json::Value>,
 }
 
 /// How bad a finding is, worst first.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use filter::Filter;
-pub use finding::{Affects, Confidence, Finding, Severity};
+pub use finding::{Affects, Confidence, Finding, Severity, Witness};
 pub use rule::{Rule, RuleDoc};
 
 use crate::version::Bump;

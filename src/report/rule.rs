@@ -34,6 +34,19 @@ impl Rule {
         CATALOGUE
     }
 
+    /// Whether it is about one version, as opposed to a change between two.
+    pub fn is_fault(self) -> bool {
+        matches!(
+            self,
+            Self::ShapeMismatch
+                | Self::ApiVersionsDiffer
+                | Self::CelUndefinedField
+                | Self::CelInvalid
+                | Self::SchemaInvalid
+                | Self::NotEnforced
+        )
+    }
+
     pub fn doc(self) -> &'static RuleDoc {
         &CATALOGUE[self as usize]
     }
@@ -72,7 +85,7 @@ rules! {
     }
     AttributeRemoved {
         meaning: "An attribute or block is gone. What was inside it is not reported again.",
-        hurts: "Breaks configurations that set it and expressions that read it. Terraform state that holds it still plans, but `show -json` fails until the next apply.",
+        hurts: "Breaks configurations that set it and expressions that read it, also where the key is now silently ignored. Terraform state that holds it still plans, but `show -json` fails until the next apply.",
         example: "`legacy_mode` no longer exists.",
         remedy: "Stop setting and reading it.",
     }
@@ -118,8 +131,14 @@ rules! {
         example: "`rules[*].merge_methods` is new and required.",
         remedy: "Set it wherever you configure its parent.",
     }
+    ConditionallyRequired {
+        meaning: "A new rule asks for an optional field in some cases.",
+        hurts: "Breaks manifests that meet the condition and leave the field out.",
+        example: "`self.type != 'S3' || has(self.bucket)` is new.",
+        remedy: "Set the field wherever the rule's condition holds.",
+    }
     RequirementRelaxed {
-        meaning: "A required input may now be left out.",
+        meaning: "A required input may now be left out, always or where a rule does not ask for it.",
         hurts: "Nobody.",
         example: "`subject` was required and is now optional.",
         remedy: "Nothing to do.",
@@ -161,19 +180,25 @@ rules! {
         remedy: "Handle the new values wherever you read it.",
     }
     ConstraintTightened {
-        meaning: "An input keeps its type but accepts less: fewer or more items, or only values known in advance.",
+        meaning: "An input keeps its type but accepts less: a narrower range, length, pattern or format, fewer keys, no duplicates, or only values known in advance.",
         hurts: "Breaks configurations outside the new limits.",
         example: "`listener` allowed any number of blocks and now allows at most 1.",
         remedy: "Bring your values within the new limits.",
     }
+    CelRuleAdded {
+        meaning: "A CEL rule refuses something that the old schema and its rules allowed. A rule that they imply, or that concerns only new fields and values, is no finding.",
+        hurts: "Breaks the manifests or edits that fail it. It is undecided if neither a witness nor a proof is found.",
+        example: "`self.min <= self.max` is new.",
+        remedy: "Make your manifests pass the rule.",
+    }
     DefaultChanged {
         meaning: "A default was added, changed or dropped, or a new input comes with one.",
-        hurts: "A warning for those who leave the input out: their resources may be updated, or replaced if the input is immutable.",
+        hurts: "A warning for those who leave the input out: their resources may be updated, or replaced if the input is immutable. On an existing CRD field it is breaking, because defaults also apply to stored objects.",
         example: "`min_tls_version` defaulted to \"1.0\" and now defaults to \"1.2\".",
         remedy: "Set it explicitly to keep today's behaviour.",
     }
     BecameImmutable {
-        meaning: "A value that could be changed in place no longer can.",
+        meaning: "A value that could be changed in place no longer can, or can no longer be set or removed later.",
         hurts: "Breaks whoever edits it next: the resource is destroyed and created again, or the edit is refused.",
         example: "Changing `subnet_ids` now replaces the cluster.",
         remedy: "Make planned changes to it before you upgrade, and protect the resource from replacement.",
@@ -208,8 +233,44 @@ rules! {
         example: "The state version of `orchard_cluster` rose from 1 to 2.",
         remedy: "Back up the state before the first apply.",
     }
+    DefinitionChanged {
+        meaning: "A CRD changed its scope, kind or claim kind, gained or lost the status subresource, or lost the scale subresource.",
+        hurts: "Breaking: the API server refuses the update, or clients lose what they relied on.",
+        example: "The scope was Namespaced and is now Cluster.",
+        remedy: "Publish it as a new definition, or migrate every object and client before you upgrade.",
+    }
+    ApiVersionsDiffer {
+        meaning: "A served API version has fields that the storage version lacks or types otherwise, and no conversion webhook is named.",
+        hurts: "A warning, since packaging often adds the webhook. It is breaking when the storage has just moved, because objects that were safe then lose data without notice.",
+        example: "Storage moves from v1 to v2, which has no `spec.note`.",
+        remedy: "Add a conversion webhook, or give the storage version every field.",
+    }
+    CelUndefinedField {
+        meaning: "A CEL rule or message names a field that its schema does not declare.",
+        hurts: "Breaking: the API server refuses the whole CRD.",
+        example: "`self.policy == 'ObserveOnly'` on an object that has no `policy`.",
+        remedy: "Declare the field, or mend its spelling: a dash is written `__dash__`, a dot `__dot__`.",
+    }
+    CelInvalid {
+        meaning: "A CEL rule does not parse or type-check, uses `oldSelf` where it cannot, is plainly over the cost budget, or needs a newer Kubernetes than the target.",
+        hurts: "Breaking: the API server refuses the whole CRD.",
+        example: "`self.size == 'large'` where `size` is an integer.",
+        remedy: "Mend the rule as the message says.",
+    }
+    SchemaInvalid {
+        meaning: "A CRD's schema is not one that the API server takes, or not as it was meant.",
+        hurts: "Breaking if the server refuses the CRD; a warning if it drops a keyword, or no object can satisfy the schema.",
+        example: "A default that is not among the field's `enum` values.",
+        remedy: "Mend the schema as the message says.",
+    }
+    NotEnforced {
+        meaning: "The target Kubernetes version runs no CEL rules.",
+        hurts: "A warning: that cluster lets in objects which the rules would refuse.",
+        example: "A required field became a rule, and the target is 1.24.",
+        remedy: "Upgrade the cluster to 1.25 or later, or check these conditions elsewhere.",
+    }
     ShapeMismatch {
-        meaning: "An input and the output of the same name have different shapes. When a provider leaves the output out, the SDK fills it from the input.",
+        meaning: "An input and the output of the same name have different shapes. When a provider leaves the output out, the SDK fills it from the input. In a Crossplane CRD, `initProvider` or `atProvider` disagrees with `forProvider`.",
         hurts: "Breaking if the SDK then crashes, after the resource was changed; a warning if it silently gives a wrong value. In a comparison, a mismatch that persists or was mended is information.",
         example: "`identity.assigned` is a list as input and a map as output.",
         remedy: "Provider authors: give both one shape, or different names. Users: avoid setting the input until that is done.",

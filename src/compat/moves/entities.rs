@@ -61,6 +61,10 @@ impl<'a> Successors<'a> {
             ));
         }
 
+        // All API versions look alike from the top, and none stands in for another.
+        if before.1.api_version.is_some() {
+            return None;
+        }
         let mut candidates: Vec<Named> = words
             .iter()
             .filter_map(|word| self.by_word.get(word))

@@ -67,6 +67,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
     }
     Ok(Schema {
         entities,
+        dormant: BTreeMap::new(),
         shapes: lowering.shapes.finish(),
         semantics: &sdk::Sdk,
         shows,

@@ -56,6 +56,7 @@ pub fn read(document: &Document, wanted: Option<&str>) -> Result<Schema, ReadErr
         sections.iter().filter(|(_, section)| section.is_none() && !writes_all).map(|(kind, _)| *kind);
     Ok(Schema {
         entities,
+        dormant: BTreeMap::new(),
         shapes: shapes.finish(),
         semantics: &Terraform,
         shows: vec![Fact::Deprecation, Fact::Sensitivity],

@@ -37,6 +37,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
     use EntityKind::{Action, Ephemeral, Function, Identity, ListResource};
     Ok(Schema {
         entities,
+        dormant: BTreeMap::new(),
         shapes: shapes.finish(),
         semantics: &Terraform,
         shows: vec![Fact::AttributeSizes, Fact::Defaults, Fact::Immutability, Fact::Integers],

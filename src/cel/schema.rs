@@ -1,0 +1,165 @@
+//! What an OpenAPI schema shows to CEL: field names, defaults, and the fields that an expression reads.
+
+use serde_json::{Map, Value};
+
+use super::Expr;
+use super::syntax::op;
+
+const RESERVED: [&str; 21] = [
+    "as",
+    "break",
+    "const",
+    "continue",
+    "else",
+    "false",
+    "for",
+    "function",
+    "if",
+    "import",
+    "in",
+    "let",
+    "loop",
+    "namespace",
+    "null",
+    "package",
+    "return",
+    "true",
+    "var",
+    "void",
+    "while",
+];
+
+pub fn is_reserved(name: &str) -> bool {
+    RESERVED.contains(&name)
+}
+
+/// A property's name as a rule must spell it.
+pub fn escape(name: &str) -> String {
+    if is_reserved(name) {
+        return format!("__{name}__");
+    }
+    name.replace("__", "__underscores__")
+        .replace('.', "__dot__")
+        .replace('-', "__dash__")
+        .replace('/', "__slash__")
+}
+
+pub fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema["properties"].as_object().into_iter().flatten()
+}
+
+/// The schema of a map's values.
+pub fn map_values(schema: &Value) -> Option<&Value> {
+    Some(&schema["additionalProperties"]).filter(|values| values.is_object())
+}
+
+/// The real name and the schema of the field that a rule spells `spelled`. Any key may be selected on a map.
+pub fn field<'s>(schema: &'s Value, spelled: &str) -> Option<(String, &'s Value)> {
+    let plain = schema["properties"]
+        .get(spelled)
+        .filter(|_| !spelled.contains("__"))
+        .map(|field| (spelled.to_owned(), field));
+    let escaped = || {
+        properties(schema)
+            .find(|(name, _)| escape(name) == spelled)
+            .map(|(name, field)| (name.clone(), field))
+    };
+    plain.or_else(escaped).or_else(|| Some((spelled.to_owned(), map_values(schema)?)))
+}
+
+/// The value as rules and validation see it. Children of an absent parent get no defaults.
+pub fn with_defaults(value: &Value, schema: &Value) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(|item| with_defaults(item, &schema["items"])).collect(),
+        Value::Object(members) => {
+            let defaults = properties(schema)
+                .filter_map(|(name, field)| Some((name, field.get("default").filter(|d| !d.is_null())?)));
+            let of = |name: &str| schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
+            defaults
+                .chain(members)
+                .map(|(name, member)| (name.clone(), with_defaults(member, of(name))))
+                .collect()
+        }
+        scalar => scalar.clone(),
+    }
+}
+
+/// The part of `schema` that can change what `expr` gives. Two versions that agree on it give equal results.
+pub fn bearing_on(expr: &Expr, schema: &Value) -> Value {
+    let parts = expr.walk();
+    let selected = parts.into_iter().filter_map(|part| match part {
+        Expr::Select(_, name) => Some(name.as_str()),
+        Expr::Literal(name) => name.as_str(),
+        _ => None,
+    });
+    prune(schema, &selected.collect::<Vec<_>>()).unwrap_or(Value::Null)
+}
+
+fn prune(schema: &Value, selected: &[&str]) -> Option<Value> {
+    let mut kept = Map::new();
+    let fields = properties(schema).filter_map(|(name, field)| {
+        let spelled = escape(name);
+        if !selected.contains(&spelled.as_str()) && !selected.contains(&name.as_str()) {
+            return None;
+        }
+        let mut pruned = prune(field, selected).or_else(|| (spelled != *name).then(|| Map::new().into()));
+        if let Some(default) = field.get("default") {
+            pruned.get_or_insert_with(|| Map::new().into())["default"] = default.clone();
+        }
+        Some((name.clone(), pruned?))
+    });
+    let fields = Some(fields.collect::<Map<_, _>>()).filter(|fields| !fields.is_empty());
+    kept.extend(fields.map(|fields| ("properties".to_owned(), fields.into())));
+    for key in ["items", "additionalProperties"] {
+        kept.extend(
+            schema.get(key).and_then(|inner| prune(inner, selected)).map(|inner| (key.to_owned(), inner)),
+        );
+    }
+    kept.extend((schema["type"] == "number").then(|| ("type".to_owned(), "number".into())));
+    (!kept.is_empty()).then(|| kept.into())
+}
+
+/// A chain of field selections from a variable, such as `self.spec.?size`.
+#[derive(Clone)]
+pub struct Access<'s> {
+    pub steps: Vec<Selection<'s>>,
+    /// The schema of what the chain ends at.
+    pub schema: &'s Value,
+}
+
+#[derive(Clone)]
+pub struct Selection<'s> {
+    pub name: String,
+    pub schema: &'s Value,
+    /// An absent field gives an empty optional here, not an error.
+    pub is_optional: bool,
+}
+
+impl<'s> Access<'s> {
+    pub fn of(expr: &Expr, variable: &str, schema: &'s Value) -> Option<Self> {
+        let (operand, spelled, is_optional) = match (expr, expr.as_call()) {
+            (Expr::Name(name), _) => return (name == variable).then(|| Self { steps: Vec::new(), schema }),
+            (Expr::Select(operand, spelled), _) => (&**operand, spelled, false),
+            (
+                _,
+                Some((
+                    function @ (op::INDEX | op::OPT_INDEX | op::OPT_SELECT),
+                    [operand, Expr::Literal(Value::String(key))],
+                )),
+            ) => (operand, key, function != op::INDEX),
+            _ => return None,
+        };
+        let mut access = Self::of(operand, variable, schema)?;
+        let (name, schema) = field(access.schema, spelled)?;
+        access.steps.push(Selection { name, schema, is_optional: is_optional || access.is_optional() });
+        Some(Self { schema, ..access })
+    }
+
+    pub fn is_optional(&self) -> bool {
+        self.steps.last().is_some_and(|step| step.is_optional)
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.steps.iter().map(|step| step.name.as_str()).collect()
+    }
+}

@@ -1,0 +1,278 @@
+//! Settles suspicions: finds a document that shows the break, or proves that there is none.
+
+use serde_json::Value;
+
+use super::change::{Change, Placed, Suspicion};
+use super::explore::Places;
+use super::walk::Versions;
+use crate::model::{Node, Path, Segment, ShapeId, Side, Term, Terms, Validator};
+use crate::report::{Affects, Rule, Severity, Witness};
+use crate::subsume::{Answer, Claim, Solver, TermId};
+
+/// How many documents are tried as the two ends of an edit.
+const MAX_EDIT_DOCUMENTS: usize = 14;
+
+/// The old and the new version's validator, where the roots are those of whole documents.
+pub type Judges<'a> = Option<(&'a dyn Validator, &'a dyn Validator)>;
+
+pub struct Prover<'a> {
+    versions: Versions<'a>,
+    solver: Solver,
+}
+
+enum Proof {
+    Shown(Option<Witness>),
+    Refuted,
+    Open,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(versions: Versions<'a>) -> Self {
+        Self { versions, solver: Solver::default() }
+    }
+
+    /// The changes that stand: proven ones with their witness, and those left open as undecided.
+    pub fn settle(
+        &mut self,
+        changes: Vec<Placed<'a>>,
+        (old, new): (Node<'a>, Node<'a>),
+        judges: Judges,
+    ) -> Vec<Placed<'a>> {
+        let mut refuses_something = false;
+        let mut shown = foldhash::HashSet::default();
+        let mut settled = Vec::new();
+        for mut placed in changes {
+            let change = &mut placed.change;
+            let Some(suspicion) = change.suspicion.take() else {
+                settled.push(placed);
+                continue;
+            };
+            // Variants of a union repeat each other.
+            let identity = (placed.places.shortest.clone(), change.predicate.clone(), change.because.clone());
+            if shown.contains(&identity) {
+                continue;
+            }
+            match self.prove(&placed.places, &suspicion, judges) {
+                Proof::Shown(witness) => {
+                    change.witness = witness;
+                    shown.insert(identity);
+                }
+                // A mark means what it says, whether or not an edit can be found to show it.
+                Proof::Open if change.rule == Rule::BecameImmutable => {}
+                Proof::Open => *change = undecided(change.clone()),
+                Proof::Refuted
+                    if change.rule == Rule::ConditionallyRequired && self.was_required(&placed.places) =>
+                {
+                    *change = relaxed(change);
+                }
+                Proof::Refuted => continue,
+            }
+            refuses_something |= suspicion.edits.is_none() && placed.change.severity == Severity::Breaking;
+            settled.push(placed);
+        }
+        if !refuses_something {
+            let is_undecided = settled.iter().any(|placed| placed.change.severity == Severity::Undecided);
+            settled.extend(
+                self.remainder(old, new, judges)
+                    .filter(|rest| rest.change.severity == Severity::Breaking || !is_undecided),
+            );
+        }
+        settled
+    }
+
+    /// Puts the whole question at once, for what no single place shows, such as two `oneOf` branches that now overlap.
+    fn remainder(&mut self, old: Node<'a>, new: Node<'a>, judges: Judges) -> Option<Placed<'a>> {
+        let claims = vec![Claim::premise(self.accepted_by(old)), Claim::violation(self.accepted_by(new))];
+        let answer = self.solver.find(claims, self.versions.documents);
+        let shortest = self.locate(new, answer.value()?);
+        let change = Change::breaking(Rule::ConstraintTightened, "accepts less than before")
+            .affecting([Affects::Config]);
+        let change = match judge(answer, judges) {
+            Proof::Shown(witness) => Change {
+                witness,
+                ..change.fix("Compare your documents with the witness, which is now refused.")
+            },
+            Proof::Open => undecided(change),
+            Proof::Refuted => return None,
+        };
+        Some(Placed { places: Places { shortest, ..Places::default() }, change })
+    }
+
+    fn prove(&mut self, places: &Places<'a>, suspicion: &Suspicion, judges: Judges) -> Proof {
+        let documents = suspicion.documents.unwrap_or(self.versions.documents);
+        let mut at_place =
+            Vec::from_iter(suspicion.given.map(|old| self.accepted_by(self.versions.old.shapes.node(old))));
+        at_place.extend(suspicion.violates.iter().map(|&new| self.refused_by(new)));
+        let anything = self.solver.term(Term::TRUE);
+        at_place.extend(suspicion.with_key.map(|key| self.solver.with_key(key, anything)));
+        let at_place = self.solver.all(at_place);
+        if let Some(probes) = suspicion.edits {
+            return self.find_edit(places, at_place, probes, judges);
+        }
+
+        let local = self.solver.find(vec![Claim::premise(at_place)], documents);
+        if local == Answer::Impossible {
+            return Proof::Refuted;
+        }
+        let whole = self.document(places, suspicion.above, at_place, true);
+        let is_plain_route = places.route.iter().all(|(_, pair)| pair.position == pair.new);
+        match judge(self.solver.find(vec![Claim::premise(whole)], documents), judges) {
+            // The place itself is clear. Only something else that a document needs is beyond the search.
+            Proof::Open if is_plain_route && matches!(local, Answer::Found(_)) => Proof::Shown(None),
+            proof => proof,
+        }
+    }
+
+    /// The term for an old document that has a value satisfying `inner`, `above` steps up from the place.
+    fn document(&mut self, places: &Places<'a>, above: usize, mut inner: TermId, is_refused: bool) -> TermId {
+        let segments: Vec<Segment> = places.shortest.segments().collect();
+        for depth in (0..=segments.len() - above).rev() {
+            let mut parts = vec![inner];
+            for (_, pair) in places.route.iter().filter(|(at, _)| *at == depth) {
+                parts.push(self.accepted_by(self.versions.old.shapes.node(pair.old)));
+                parts.extend(is_refused.then(|| self.refused_by(pair.position)));
+            }
+            inner = self.solver.all(parts);
+            inner = match depth.checked_sub(1).map(|before| segments[before]) {
+                Some(Segment::Field(name)) => self.solver.with_key(name, inner),
+                Some(Segment::Items | Segment::Index(_)) => self.solver.with_item(inner),
+                Some(Segment::Values) => self.solver.with_value(inner),
+                None => inner,
+            };
+        }
+        inner
+    }
+
+    /// Two documents that the old version lets one be edited into the other, and the new one does not.
+    fn find_edit(
+        &mut self,
+        places: &Places<'a>,
+        at_place: TermId,
+        probes: &[ShapeId],
+        judges: Judges,
+    ) -> Proof {
+        let mut wishes: Vec<TermId> =
+            probes.iter().map(|&probe| self.solver.import(self.versions.new.shapes.node(probe))).collect();
+        let mut taken = Vec::new();
+        for _ in 0..2 {
+            let (earlier, documents) =
+                (self.solver.term(Term::Values(taken.clone())), self.versions.documents);
+            let Answer::Found(value) =
+                self.solver.find(vec![Claim::premise(at_place), Claim::violation(earlier)], documents)
+            else {
+                break;
+            };
+            wishes.insert(taken.len(), self.solver.term(Term::Values(vec![value.clone()])));
+            taken.push(value);
+        }
+        let mut wanted: Vec<TermId> = Vec::new();
+        for wish in wishes.into_iter().take(MAX_EDIT_DOCUMENTS) {
+            let inner = self.solver.all([at_place, wish]);
+            wanted.push(self.document(places, 0, inner, false));
+        }
+        if let Some(Segment::Field(name)) = places.shortest.segments().last() {
+            let is_set = self.solver.term(Term::Required(name.into()));
+            let is_unset = self.solver.not(is_set);
+            wanted.push(self.document(places, 1, is_unset, false));
+        }
+
+        let Some((old, new)) = judges else { return Proof::Open };
+        let found = wanted.into_iter().filter_map(|term| {
+            self.solver.find(vec![Claim::premise(term)], self.versions.documents).value().cloned()
+        });
+        let documents: Vec<Value> = found
+            .map(|document| old.complete(document))
+            .filter(|document| old.accepts(document) == Some(true))
+            .collect();
+        let is_mark = probes.is_empty();
+        let mut edits =
+            documents.iter().flat_map(|before| documents.iter().map(move |after| (before, after)));
+        // Where no validator judges edits, any change to a marked value shows the break.
+        let shows_break = |&(before, after): &(&Value, &Value)| match (
+            old.accepts_edit(before, after),
+            new.accepts_edit(before, after),
+        ) {
+            (Some(true), Some(false)) => new.accepts(after) != Some(false) || !is_mark,
+            (None, None) => is_mark && before != after,
+            _ => false,
+        };
+        match edits.find(shows_break) {
+            Some((before, after)) => {
+                Proof::Shown(Some(Witness { document: before.clone(), edited: Some(after.clone()) }))
+            }
+            None => Proof::Open,
+        }
+    }
+
+    fn accepted_by(&mut self, node: Node) -> TermId {
+        self.solver.import(node.exact())
+    }
+
+    fn refused_by(&mut self, new: ShapeId) -> TermId {
+        let accepted = self.accepted_by(self.versions.new.shapes.node(new));
+        self.solver.term(Term::Violates(accepted))
+    }
+
+    fn was_required(&self, places: &Places) -> bool {
+        let root = places.route.first().map(|(_, pair)| self.versions.old.shapes.node(pair.old));
+        root.and_then(|root| root.descend(places.shortest.names(), Side::Input))
+            .is_some_and(|member| member.field.is_required())
+    }
+
+    /// The deepest place at which `new` surely refuses `value`.
+    fn locate(&mut self, new: Node<'a>, value: &Value) -> Path<'a> {
+        let below: Vec<(Segment, Node, &Value)> = match (value, new.element()) {
+            (Value::Array(items), Some((segment, item))) => {
+                items.iter().map(|value| (segment, item, value)).collect()
+            }
+            (Value::Object(members), element) => (members.iter())
+                .filter_map(|(key, value)| match new.field(key) {
+                    Some(field) => Some((Segment::Field(&field.name), new.at(field.shape), value)),
+                    None => element.map(|(segment, values)| (segment, values, value)),
+                })
+                .collect(),
+            _ => Vec::new(),
+        };
+        for (segment, node, value) in below {
+            let term = self.accepted_by(node);
+            if self.solver.satisfies(term, value) == Some(false) {
+                return Path::default().child(segment).join(&self.locate(node, value));
+            }
+        }
+        Path::default()
+    }
+}
+
+/// Lets the real validators have the last word on what the search found.
+fn judge(answer: Answer, judges: Judges) -> Proof {
+    let is_sure = matches!(answer, Answer::Found(_));
+    let Some(document) = answer.value() else { return Proof::Refuted };
+    let Some((old, new)) = judges else { return if is_sure { Proof::Shown(None) } else { Proof::Open } };
+    let document = old.complete(document.clone());
+    match (old.accepts(&document), new.accepts(&document)) {
+        (Some(true), Some(false)) if is_sure || !(old.is_partial() || new.is_partial()) => {
+            Proof::Shown(Some(Witness { document, edited: None }))
+        }
+        (None, None | Some(false)) | (Some(true), None) if is_sure => Proof::Shown(None),
+        _ => Proof::Open,
+    }
+}
+
+fn undecided(change: Change) -> Change {
+    let fix = "Review it by hand: no document was found that shows a break, and no proof that there is none.";
+    Change { severity: Severity::Undecided, ..change }
+        .because("whether this refuses anything that the old version allowed is undecided")
+        .fix(fix)
+}
+
+/// A rule that asks for a field in some cases, where the old version asked for it in all.
+fn relaxed<'a>(rule: &Change) -> Change<'a> {
+    let change =
+        Change::info(Rule::RequirementRelaxed, "was required, and now is so only where a rule asks for it");
+    Change {
+        because: rule.because.clone(),
+        after: rule.after.clone(),
+        before: Some("required".to_owned()),
+        ..change
+    }
+}

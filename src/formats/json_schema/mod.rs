@@ -1,0 +1,102 @@
+//! JSON Schema, drafts 4 to 2020-12, with the marks that Pydantic models and CloudFormation add.
+
+mod lower;
+mod pointer_marks;
+mod resolver;
+mod unevaluated;
+mod validator;
+
+use jsonschema::Draft;
+use serde_json::Value;
+
+use self::lower::Lowering;
+use self::resolver::Resolver;
+use self::validator::Library;
+use super::ReadError;
+use super::keywords::{View, pointer_to};
+use crate::input::{Document, normalise_numbers};
+use crate::model::{Conversion, Entity, EntityId, EntityKind, Fact, Node, Schema, Semantics, Side};
+
+/// Top-level keys that only a JSON Schema has.
+pub const KEYWORDS: [&str; 12] = [
+    "$schema",
+    "$ref",
+    "$defs",
+    "definitions",
+    "properties",
+    "patternProperties",
+    "type",
+    "items",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "enum",
+];
+
+const NOT_SHOWN: &str =
+    "A JSON Schema does not show checks made in code, and `format` is taken for an annotation.";
+
+pub fn read(document: &Document) -> Result<Schema, ReadError> {
+    let root = normalise_numbers(document.parse::<crate::input::Unique>()?.0);
+    let draft = declared_draft(&root);
+    let resolver = Resolver::new(&root, draft == Some(Draft::Draft4));
+    let mut lowering = Lowering::new(&resolver, draft);
+    let term = lowering.root(&root).map_err(|invalid| invalid.within(&root, ""))?;
+    let Lowering { mut shapes, outside, implied_draft, .. } = lowering;
+    let term = pointer_marks::apply(&root, term, &mut shapes);
+
+    let mut not_checked = vec![NOT_SHOWN.to_owned()];
+    if let Some(first) = outside.first() {
+        let first = first["$ref"].as_str().unwrap_or_default();
+        not_checked.push(format!(
+            "References that lead outside the file are compared by name only ({}, such as {first}).",
+            outside.len()
+        ));
+    }
+    let outside = outside.iter().filter_map(|schema| pointer_to(schema, &root)).collect();
+    let entity = Entity {
+        input: Some(View::new(true).shape_of(term, &mut shapes)),
+        deprecation: (root["deprecated"] == true).then(Default::default),
+        validator: Some(Box::new(Library::new(document.json(), draft.unwrap_or(implied_draft), outside))),
+        ..Entity::default()
+    };
+    let entities = [(EntityId::new(EntityKind::Root, ""), entity)].into();
+    Ok(Schema {
+        not_checked,
+        ..Schema::new(
+            entities,
+            shapes.finish(),
+            &Config,
+            vec![Fact::Defaults, Fact::Deprecation, Fact::Immutability],
+        )
+    })
+}
+
+/// `$schema` is spelled loosely, so only the draft's name counts.
+fn declared_draft(root: &Value) -> Option<Draft> {
+    let declared = root["$schema"].as_str()?;
+    let drafts = [
+        ("draft-04", Draft::Draft4),
+        ("draft-06", Draft::Draft6),
+        ("draft-07", Draft::Draft7),
+        ("2019-09", Draft::Draft201909),
+        ("2020-12", Draft::Draft202012),
+    ];
+    drafts.into_iter().find(|(name, _)| declared.contains(name)).map(|(_, draft)| draft)
+}
+
+struct Config;
+
+impl Semantics for Config {
+    fn convert(&self, _: Node, _: Node, _: Side) -> Conversion {
+        Conversion::Fails("values are not converted")
+    }
+
+    fn edit_immutable(&self) -> &'static str {
+        "a change is refused, or replaces what it configures"
+    }
+
+    fn ignores_unknown_keys(&self) -> bool {
+        true
+    }
+}

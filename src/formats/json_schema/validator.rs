@@ -1,0 +1,57 @@
+//! The `jsonschema` crate as the judge of witnesses. It shares no code with the search that finds them.
+
+use std::sync::OnceLock;
+
+use jsonschema::Draft;
+use serde_json::Value;
+
+use super::resolver::REFERENCES;
+use crate::model::Validator;
+
+pub struct Library {
+    json: Box<str>,
+    draft: Draft,
+    /// Pointers to the schemas whose reference leaves the file.
+    outside: Vec<String>,
+    /// Compiled when the first witness comes, since most comparisons have none.
+    compiled: OnceLock<Option<jsonschema::Validator>>,
+}
+
+impl Library {
+    pub fn new(json: &str, draft: Draft, outside: Vec<String>) -> Self {
+        Self { json: json.into(), draft, outside, compiled: OnceLock::new() }
+    }
+
+    /// Outside references are left out, and so taken to hold.
+    fn compile(&self) -> Option<jsonschema::Validator> {
+        let mut schema: Value = serde_json::from_str(&self.json).ok()?;
+        for pointer in &self.outside {
+            let holder = schema.pointer_mut(pointer)?.as_object_mut()?;
+            holder.retain(|keyword, _| !REFERENCES.contains(&keyword.as_str()));
+        }
+        if let Some(root) = schema.as_object_mut() {
+            root.remove("$schema");
+        }
+        jsonschema::options()
+            .with_draft(self.draft)
+            .should_validate_formats(false)
+            .offline()
+            .build(&schema)
+            .ok()
+    }
+}
+
+impl Validator for Library {
+    fn accepts(&self, document: &Value) -> Option<bool> {
+        Some(self.compiled.get_or_init(|| self.compile()).as_ref()?.is_valid(document))
+    }
+
+    fn is_partial(&self) -> bool {
+        !self.outside.is_empty()
+    }
+
+    fn size(&self) -> usize {
+        // The compiled form takes a few times the text.
+        4 * self.json.len()
+    }
+}
