@@ -15,7 +15,7 @@ mod translate;
 pub use check::{Checked, Problem, check};
 pub use cost::{COST_LIMIT, estimate_cost, most_instances};
 pub use interpreter::{Interpreter, Old, Outcome};
-pub use schema::with_defaults;
+pub use schema::{member_schema, with_defaults};
 pub use syntax::Expr;
 pub use translate::Translator;
 

@@ -53,6 +53,11 @@ pub fn map_values(schema: &Value) -> Option<&Value> {
     Some(&schema["additionalProperties"]).filter(|values| values.is_object())
 }
 
+/// The schema of an object's member, whether that is a field or an entry of a map.
+pub fn member_schema<'s>(schema: &'s Value, name: &str) -> &'s Value {
+    schema["properties"].get(name).unwrap_or(&schema["additionalProperties"])
+}
+
 /// The real name and the schema of the field that a rule spells `spelled`. Any key may be selected on a map.
 pub fn field<'s>(schema: &'s Value, spelled: &str) -> Option<(String, &'s Value)> {
     let plain = schema["properties"]
@@ -74,10 +79,10 @@ pub fn with_defaults(value: &Value, schema: &Value) -> Value {
         Value::Object(members) => {
             let defaults = properties(schema)
                 .filter_map(|(name, field)| Some((name, field.get("default").filter(|d| !d.is_null())?)));
-            let of = |name: &str| schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
+
             defaults
                 .chain(members)
-                .map(|(name, member)| (name.clone(), with_defaults(member, of(name))))
+                .map(|(name, member)| (name.clone(), with_defaults(member, member_schema(schema, name))))
                 .collect()
         }
         scalar => scalar.clone(),

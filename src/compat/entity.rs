@@ -115,6 +115,7 @@ impl<'a> Comparison<'a> {
         let mut changes =
             self.shapes(id, &roots, (&Path::default(), &Path::default()), judges, MAX_NESTED_MOVES)?;
         changes = changes.into_iter().filter_map(|placed| in_context(placed, id, &roots)).collect();
+        drop_echoed_defaults(&mut changes);
         // Distinct entities are expected to have types of their own.
         changes.retain(|placed| is_same_entity || placed.change.rule != Rule::TypeRenamed);
         for placed in &mut changes {
@@ -247,6 +248,21 @@ fn in_context<'a>(mut placed: Placed<'a>, id: &EntityId, roots: &Roots<'a>) -> O
         placed.change.because.clear();
     }
     Some(placed)
+}
+
+/// Generators spell out an object's default from those of its fields, so one changed default shows at every level above.
+fn drop_echoed_defaults(changes: &mut Vec<Placed>) {
+    let is_default = |placed: &Placed| {
+        placed.change.rule == Rule::DefaultChanged && placed.change.severity == Severity::Warning
+    };
+    let paths = changes
+        .iter()
+        .filter(|placed| is_default(placed))
+        .flat_map(|placed| placed.places.all())
+        .map(Path::names);
+    let above: foldhash::HashSet<Vec<&str>> =
+        paths.flat_map(|names| (1..names.len()).map(move |depth| names[..depth].to_vec())).collect();
+    changes.retain(|placed| !(is_default(placed) && above.contains(&placed.places.shortest.names())));
 }
 
 fn is_pinned_from_above(root: Node, path: &Path) -> bool {

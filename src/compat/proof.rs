@@ -23,6 +23,8 @@ pub struct Prover<'a> {
 enum Proof {
     Shown(Option<Witness>),
     Refuted,
+    /// It would be a break, if the old version accepted any document at all.
+    Moot,
     Open,
 }
 
@@ -66,6 +68,10 @@ impl<'a> Prover<'a> {
                     *change = relaxed(change);
                 }
                 Proof::Refuted => continue,
+                Proof::Moot => {
+                    change.severity = Severity::Warning;
+                    change.because.push("no document satisfies the old version, so none is lost".into());
+                }
             }
             refuses_something |= suspicion.edits.is_none() && placed.change.severity == Severity::Breaking;
             settled.push(placed);
@@ -85,15 +91,15 @@ impl<'a> Prover<'a> {
         let claims = vec![Claim::premise(self.accepted_by(old)), Claim::violation(self.accepted_by(new))];
         let answer = self.solver.find(claims, self.versions.documents);
         let shortest = self.locate(new, answer.value()?);
-        let change = Change::breaking(Rule::ConstraintTightened, "accepts less than before")
-            .affecting([Affects::Config]);
+        let change =
+            Change::breaking(Rule::ConstraintTightened, "has new conditions").affecting([Affects::Config]);
         let change = match judge(answer, judges) {
             Proof::Shown(witness) => Change {
                 witness,
                 ..change.fix("Compare your documents with the witness, which is now refused.")
             },
             Proof::Open => undecided(change),
-            Proof::Refuted => return None,
+            Proof::Refuted | Proof::Moot => return None,
         };
         Some(Placed { places: Places { shortest, ..Places::default() }, change })
     }
@@ -116,9 +122,25 @@ impl<'a> Prover<'a> {
         }
         let whole = self.document(places, suspicion.above, at_place, true);
         let is_plain_route = places.route.iter().all(|(_, pair)| pair.position == pair.new);
-        match judge(self.solver.find(vec![Claim::premise(whole)], documents), judges) {
+        let answer = self.solver.find(vec![Claim::premise(whole)], documents);
+        let is_clear = is_plain_route && matches!(local, Answer::Found(_));
+        let (old_root, new_root) = self.roots(places);
+        let proof = match &answer {
+            // A validator that refuses a mere guess may do so for another reason.
+            Answer::Unknown(guess) if !is_clear && self.solver.satisfies(new_root, guess) == Some(false) => {
+                Proof::Open
+            }
+            _ => judge(answer, judges),
+        };
+        match proof {
+            Proof::Refuted
+                if is_clear
+                    && self.solver.find(vec![Claim::premise(old_root)], documents) == Answer::Impossible =>
+            {
+                Proof::Moot
+            }
             // The place itself is clear. Only something else that a document needs is beyond the search.
-            Proof::Open if is_plain_route && matches!(local, Answer::Found(_)) => Proof::Shown(None),
+            Proof::Open if is_clear => Proof::Shown(None),
             proof => proof,
         }
     }
@@ -154,7 +176,7 @@ impl<'a> Prover<'a> {
         let mut wishes: Vec<TermId> =
             probes.iter().map(|&probe| self.solver.import(self.versions.new.shapes.node(probe))).collect();
         let mut taken = Vec::new();
-        for _ in 0..2 {
+        for _ in 0..3 {
             let (earlier, documents) =
                 (self.solver.term(Term::Values(taken.clone())), self.versions.documents);
             let Answer::Found(value) =
@@ -213,6 +235,14 @@ impl<'a> Prover<'a> {
         self.solver.term(Term::Violates(accepted))
     }
 
+    fn roots(&mut self, places: &Places) -> (TermId, TermId) {
+        let (_, root) = places.route[0];
+        (
+            self.accepted_by(self.versions.old.shapes.node(root.old)),
+            self.accepted_by(self.versions.new.shapes.node(root.position)),
+        )
+    }
+
     fn was_required(&self, places: &Places) -> bool {
         let root = places.route.first().map(|(_, pair)| self.versions.old.shapes.node(pair.old));
         root.and_then(|root| root.descend(places.shortest.names(), Side::Input))
@@ -260,9 +290,8 @@ fn judge(answer: Answer, judges: Judges) -> Proof {
 
 fn undecided(change: Change) -> Change {
     let fix = "Review it by hand: no document was found that shows a break, and no proof that there is none.";
-    Change { severity: Severity::Undecided, ..change }
-        .because("whether this refuses anything that the old version allowed is undecided")
-        .fix(fix)
+    let predicate = format!("{}, and it is undecided whether that refuses anything valid", change.predicate);
+    Change { severity: Severity::Undecided, predicate, ..change }.fix(fix)
 }
 
 /// A rule that asks for a field in some cases, where the old version asked for it in all.

@@ -27,10 +27,10 @@ pub fn changes<'a>(
 fn settings_changed<'a>(old: &Entity, new: &Entity) -> Option<Change<'a>> {
     let changes = old.settings.iter().zip(&new.settings).filter_map(|(before, after)| {
         let (effect, what) = match (&before.value, &after.value) {
-            (None, Some(_)) => (after.if_added, format!("gained the {}", after.name)),
-            (Some(_), None) => (after.if_changed, format!("lost the {}", after.name)),
+            (None, Some(_)) => (before.if_added, format!("gained the {}", after.name)),
+            (Some(_), None) => (before.if_changed, format!("lost the {}", after.name)),
             (Some(from), Some(to)) if from != to => {
-                (after.if_changed, format!("changed its {} from {from} to {to}", after.name))
+                (before.if_changed, format!("changed its {} from {from} to {to}", after.name))
             }
             _ => return None,
         };

@@ -1,6 +1,6 @@
 //! Pairs shapes that have exact terms. What looks like a break here is only a suspicion, until `proof` settles it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use foldhash::HashSet;
 use serde_json::Value;
@@ -9,8 +9,8 @@ use super::change::{Change, Clue, Suspicion, listing};
 use super::fields;
 use super::moves::overlap;
 use super::walk::Walk;
-use crate::model::{Field, JsonType, Kind, Name, Node, Path, Scalar, Segment, ShapeId, Side, Term, Types};
-use crate::report::Rule;
+use crate::model::{Field, JsonType, Kind, Name, Node, Path, Scalar, Segment, Side, Term, Types};
+use crate::report::{Rule, Severity};
 use crate::subsume::{Documents, Regexes};
 
 /// Lists are compared where they stand, down to this depth. Deeper ones may be recursive, and are left to the explorer.
@@ -26,9 +26,11 @@ pub fn positions<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, path: &P
     let (olds, news) = (old.alternatives(), new.alternatives());
     let kept: HashSet<_> = news.iter().map(|after| after.digest()).collect();
     let claimed: HashSet<_> = olds.iter().map(|before| before.digest()).collect();
+    let candidates: Vec<Variant> = news.iter().copied().map(Variant::new).collect();
     let has_variants = olds.iter().filter(|before| before.is_object()).nth(1).is_some();
     for before in olds.iter().copied().filter(|before| !kept.contains(before.digest())) {
-        match partner(before, &news, has_variants, |after| !claimed.contains(after.digest())) {
+        let variant = Variant::new(before);
+        match variant.partner(&candidates, has_variants, |after| !claimed.contains(after.digest())) {
             Some(after) if after.is_object() => walk.descend(path, before, after, new),
             Some(after) => {
                 conditions(walk, (before, old), (after, new), path);
@@ -36,9 +38,13 @@ pub fn positions<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, path: &P
                     walk.values(before.at(*old_item), after.at(*new_item), &path.child(Segment::Items));
                 }
             }
-            None if before.is_object() && news.iter().any(|after| after.is_object()) => {
-                variant_dropped(walk, before, new, path)
-            }
+            None if before.is_object() && news.iter().any(|after| after.is_object()) => variant_dropped(
+                walk,
+                before,
+                candidates.iter().find_map(|other| variant.tag_against(other)),
+                new,
+                path,
+            ),
             None => {
                 let change = retyped(old, new).suspecting(Suspicion::of(before, [new]));
                 walk.report(
@@ -61,59 +67,70 @@ pub fn positions<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, path: &P
     }
 }
 
-/// The new alternative that continues an old one.
-fn partner<'a>(
-    before: Node,
-    news: &[Node<'a>],
-    has_variants: bool,
-    is_unclaimed: impl Fn(Node) -> bool,
-) -> Option<Node<'a>> {
-    let is_number = |node: Node| matches!(node.scalar(), Some(Scalar::Integer | Scalar::Number));
-    let same_sort = |after: &Node| match (before.kind(), after.kind()) {
-        (Kind::Object(_), Kind::Object(_)) => {
-            !has_variants
-                || is_unclaimed(*after)
-                    && overlap(before, *after) >= SAME_VARIANT
-                    && tag(before, *after).is_none()
-        }
-        (Kind::Any, _) | (Kind::List(_), Kind::List(_)) | (Kind::Null, Kind::Null) => true,
-        _ => {
-            before.scalar().is_some() && before.scalar() == after.scalar()
-                || is_number(before) && is_number(*after)
-        }
-    };
-    let likeness = |after: &Node| {
-        let unchanged = before.fields().iter().filter(|field| {
-            after
-                .field(&field.name)
-                .is_some_and(|other| before.at(field.shape).same_content(after.at(other.shape)))
-        });
-        let conditions: HashSet<_> = after.conditions().iter().map(|condition| condition.digest()).collect();
-        let shared =
-            before.conditions().iter().filter(|condition| conditions.contains(condition.digest())).count();
-        (tag(before, *after).is_none(), unchanged.count(), (overlap(before, *after) * 100.0) as u8, shared)
-    };
-    let best = news.iter().copied().filter(same_sort).rev().max_by_key(likeness);
-    best.or_else(|| news.iter().copied().find(|after| *after.kind() == Kind::Any))
+/// An alternative, with the fields whose constant or pattern may tell it from the others.
+struct Variant<'a> {
+    node: Node<'a>,
+    tags: Vec<(&'a Field, Node<'a>)>,
 }
 
-/// The field whose constant or pattern tells two variants apart, if one does.
-fn tag<'a>(a: Node<'a>, b: Node) -> Option<&'a Field> {
-    let marks = |value: Node| -> Vec<_> {
-        let is_tag = |condition: &Node| {
-            matches!(condition.term(), Term::Pattern(_))
-                || matches!(condition.term(), Term::Values(one) if one.len() == 1)
+impl<'a> Variant<'a> {
+    fn new(node: Node<'a>) -> Self {
+        let is_tag = |condition: &Node| match condition.term() {
+            Term::Values(values) => values.len() == 1,
+            term => matches!(term, Term::Pattern(_)),
         };
-        value.conditions().into_iter().filter(is_tag).map(|condition| *condition.digest()).collect()
-    };
-    a.fields().iter().find(|field| {
-        b.field(&field.name).filter(|other| !a.at(field.shape).same_content(b.at(other.shape))).is_some_and(
-            |other| {
-                let (mine, theirs) = (marks(a.at(field.shape)), marks(b.at(other.shape)));
-                !mine.is_empty() && !theirs.is_empty() && mine != theirs
-            },
-        )
-    })
+        let tag =
+            |field: &'a Field| Some((field, node.at(field.shape).conditions().into_iter().rfind(is_tag)?));
+        Self { node, tags: node.fields().iter().filter_map(tag).collect() }
+    }
+
+    fn tag_against(&self, other: &Self) -> Option<(&'a Field, Node<'a>)> {
+        let differs = |(field, tag): &(&Field, Node)| {
+            other.tags.iter().any(|(same, theirs)| same.name == field.name && !tag.same_content(*theirs))
+        };
+        self.tags.iter().copied().find(differs)
+    }
+
+    /// The new alternative that continues this one. A sole object needs no likeness to be continued by another.
+    fn partner(
+        &self,
+        candidates: &[Self],
+        has_siblings: bool,
+        is_unclaimed: impl Fn(Node) -> bool,
+    ) -> Option<Node<'a>> {
+        let before = self.node;
+        let is_number = |node: Node| matches!(node.scalar(), Some(Scalar::Integer | Scalar::Number));
+        let same_sort = |other: &&Self| match (before.kind(), other.node.kind()) {
+            (Kind::Object(_), Kind::Object(_)) => {
+                !has_siblings
+                    || self.tag_against(other).is_none()
+                        && is_unclaimed(other.node)
+                        && overlap(before, other.node) >= SAME_VARIANT
+            }
+            (Kind::Any, _) | (Kind::List(_), Kind::List(_)) | (Kind::Null, Kind::Null) => true,
+            _ => {
+                before.scalar().is_some() && before.scalar() == other.node.scalar()
+                    || is_number(before) && is_number(other.node)
+            }
+        };
+        let likeness = |other: &&Self| {
+            let after = other.node;
+            let conditions: HashSet<_> =
+                after.conditions().iter().map(|condition| condition.digest()).collect();
+            let shared = before
+                .conditions()
+                .iter()
+                .filter(|condition| conditions.contains(condition.digest()))
+                .count();
+            (self.tag_against(other).is_none(), (overlap(before, after) * 100.0) as u8, shared)
+        };
+        let best = match candidates.iter().filter(same_sort).collect::<Vec<_>>()[..] {
+            [only] => Some(only),
+            ref several => several.iter().copied().rev().max_by_key(likeness),
+        };
+        best.or_else(|| candidates.iter().find(|other| *other.node.kind() == Kind::Any))
+            .map(|other| other.node)
+    }
 }
 
 fn retyped<'a>(old: Node, new: Node) -> Change<'a> {
@@ -123,7 +140,13 @@ fn retyped<'a>(old: Node, new: Node) -> Change<'a> {
 }
 
 /// Each key that no remaining variant declares is removed. If there is none, the variant itself is the loss.
-fn variant_dropped<'a>(walk: &mut Walk<'a>, variant: Node<'a>, new: Node<'a>, path: &Path<'a>) {
+fn variant_dropped<'a>(
+    walk: &mut Walk<'a>,
+    variant: Node<'a>,
+    tag: Option<(&Field, Node)>,
+    new: Node<'a>,
+    path: &Path<'a>,
+) {
     let declared = new.declared_keys();
     let lost: Vec<&Field> =
         variant.fields().iter().filter(|field| !declared.contains(field.name.as_str())).collect();
@@ -133,15 +156,9 @@ fn variant_dropped<'a>(walk: &mut Walk<'a>, variant: Node<'a>, new: Node<'a>, pa
         report_gone(walk, field, variant, is_refused.then_some(suspicion), path);
     }
     if lost.is_empty() {
-        let tagged = new.alternatives().into_iter().find_map(|after| tag(variant, after)).map(|field| {
-            let value = variant.at(field.shape);
-            let pattern =
-                value.conditions().into_iter().find(|condition| matches!(condition.term(), Term::Pattern(_)));
-            format!(
-                "the variant whose `{}` has {}",
-                field.name,
-                pattern.map_or_else(|| format!("the value {value}"), |p| p.term().to_string())
-            )
+        let tagged = tag.map(|(field, tag)| match tag.term() {
+            Term::Values(values) => format!("the one whose `{}` is {}", field.name, listing(values)),
+            pattern => format!("the one whose `{}` has {pattern}", field.name),
         });
         let change = Change::breaking(Rule::TypeChanged, "no longer accepts some of its variants")
             .fix("Switch to a variant that remains.");
@@ -300,7 +317,7 @@ fn conditions<'a>(
 ) {
     let earlier = before.conditions();
     let known: HashSet<_> = earlier.iter().map(|condition| condition.digest()).collect();
-    let mut sources: BTreeMap<&str, Node> = BTreeMap::new();
+
     for condition in after.conditions().into_iter().filter(|condition| !known.contains(condition.digest())) {
         let suspicion = Suspicion::of(before, [condition, new]);
         let is_below = |covered: bool| covered && after.is_object();
@@ -337,12 +354,20 @@ fn conditions<'a>(
                 }
                 continue;
             }
+            Term::MinSize(JsonType::Object, _) | Term::MaxSize(JsonType::Object, _)
+                if before.fields().is_empty() && closure(before) == Some(&[]) =>
+            {
+                let change = Change { severity: Severity::Warning, ..tightened(condition, &earlier) };
+                walk.report(
+                    path,
+                    change.because("it declares no keys and allows no others, so nothing is lost"),
+                );
+                continue;
+            }
             Term::Required(name) => (vec![name], required(before, after, name)),
             Term::Type(_) => (vec![], retyped(old, new)),
             Term::Values(values) => (vec![], enum_narrowed(before, new, values)),
-            Term::Rule { source, needs, .. } if sources.insert(source, condition).is_none() => {
-                (needs.iter().collect(), rule_added(condition, &earlier))
-            }
+            Term::Rule { needs, .. } => (needs.iter().collect(), rule_added(condition, &earlier)),
             Term::Transition { probes, .. } => {
                 let change = rule_added(condition, &earlier)
                     .suspecting(Suspicion { edits: Some(probes), ..Suspicion::of(before, []) });
@@ -412,13 +437,13 @@ fn tightened<'a>(condition: Node, earlier: &[Node]) -> Change<'a> {
         _ => term.to_string(),
     };
     let clause = match &before {
-        Some(before) if *before != after && !matches!(term, Term::<ShapeId>::Others { .. }) => {
-            format!("it needs {after}, where it needed {before}")
+        Some(before) if *before != after && !matches!(term, Term::Others { .. }) => {
+            format!("{after}, in place of {before}")
         }
-        _ => format!("it needs {after}"),
+        _ => after.clone(),
     };
     let is_about_keys = term.concerns() == Types::of(JsonType::Object);
-    let change = Change::breaking(Rule::ConstraintTightened, "accepts less")
+    let change = Change::breaking(Rule::ConstraintTightened, "has new conditions")
         .because(clause)
         .showing(before.unwrap_or_else(|| "no limit".to_owned()), after);
     if is_about_keys { change.fix("Remove or mend the keys that no longer fit.") } else { change }

@@ -114,12 +114,11 @@ impl<'de> Visitor<'de> for UniqueVisitor {
 
 /// Rewrites `1.0` as `1` throughout, so that equal numbers compare equal.
 pub fn normalise_numbers(mut value: Value) -> Value {
-    const EXACT_INTEGERS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    const BEYOND_I64: f64 = (1u64 << 63) as f64;
     fn visit(value: &mut Value) {
         match value {
             Value::Number(number) if number.is_f64() => {
-                if let Some(whole) = number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < EXACT_INTEGERS)
-                {
+                if let Some(whole) = number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() < BEYOND_I64) {
                     *value = Value::from(whole as i64);
                 }
             }

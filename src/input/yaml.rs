@@ -1,5 +1,6 @@
 //! YAML, with limits and scalar rules set on purpose.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{InputError, MAX_BYTES};
@@ -7,15 +8,26 @@ use super::{InputError, MAX_BYTES};
 /// As deep as `serde_json` goes.
 const MAX_DEPTH: usize = 127;
 
+/// One document, written out as soon as it is read, so that a long stream is never held as values.
+#[derive(Deserialize)]
+#[serde(from = "Value")]
+struct JsonText(String);
+
+impl From<Value> for JsonText {
+    fn from(document: Value) -> Self {
+        Self(document.to_string())
+    }
+}
+
 pub fn to_json(text: &str) -> Result<String, InputError> {
-    let syntax = |cause: String| InputError::Syntax { language: "JSON or YAML", cause };
-    let mut documents: Vec<Value> =
-        serde_saphyr::from_multiple_with_options(text, options(text)).map_err(|e| syntax(e.to_string()))?;
-    documents.retain(|document| !document.is_null());
-    match documents.as_slice() {
-        [] => Err(InputError::Empty),
-        [document] => Ok(document.to_string()),
-        _ => Ok(Value::from(documents).to_string()),
+    let documents: Vec<JsonText> = serde_saphyr::from_multiple_with_options(text, options(text))
+        .map_err(|error| InputError::Syntax { language: "JSON or YAML", cause: error.to_string() })?;
+    let mut documents: Vec<String> =
+        documents.into_iter().map(|JsonText(json)| json).filter(|json| json != "null").collect();
+    match documents.len() {
+        0 => Err(InputError::Empty),
+        1 => Ok(documents.remove(0)),
+        _ => Ok(format!("[{}]", documents.join(","))),
     }
 }
 

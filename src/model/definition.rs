@@ -36,6 +36,7 @@ pub trait Validator: Send + Sync {
 pub struct Setting {
     pub name: &'static str,
     pub value: Option<Name>,
+    /// What it would do to the users of this version.
     pub if_added: Conversion,
     pub if_changed: Conversion,
 }

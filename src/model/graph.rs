@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use foldhash::HashMap;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Kind, Node, Shape, Term, Terms};
+use super::{Kind, Name, Node, Shape, Term, Terms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ShapeId(u32);
@@ -102,10 +102,10 @@ impl Terms for ShapesBuilder {
     }
 }
 
-/// An id that is reserved, and not yet defined, stands for no condition.
+/// Nothing is known of an id that is reserved and not yet defined.
 pub(super) fn term_at(shapes: &[Shape], id: ShapeId) -> &Term<ShapeId> {
-    static NO_CONDITION: Term<ShapeId> = Term::TRUE;
-    if let Kind::Term(term) = &shapes[id.index()].kind { term } else { &NO_CONDITION }
+    static UNKNOWN: Term<ShapeId> = Term::Opaque(Name::const_new("something unfinished"), Vec::new());
+    if let Kind::Term(term) = &shapes[id.index()].kind { term } else { &UNKNOWN }
 }
 
 pub(super) fn conjuncts(shapes: &[Shape], roots: &[ShapeId]) -> Vec<ShapeId> {

@@ -70,8 +70,15 @@ impl Solver {
         if sizes.min > MAX_LENGTH {
             return Answer::OUT_OF_REACH;
         }
+        // The empty string is a poor example, and often refused for a second reason.
+        if sizes.min == 0
+            && sizes.max > 0
+            && let found @ Answer::Found(_) = self.shortest(wanted, Sizes { min: 1, ..sizes })
+        {
+            return found;
+        }
         if wanted.is_empty() {
-            return Answer::Found("a".repeat(sizes.min.max(1).min(sizes.max) as usize).into());
+            return Answer::Found("a".repeat(sizes.min as usize).into());
         }
         let mut boundaries = BTreeSet::from([0, '\n' as u32, '\n' as u32 + 1, ' ' as u32, 0x7f, 0xe000]);
         wanted.iter().for_each(|&(number, _)| boundaries.extend(&self.regexes.get(number).boundaries));

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::lower::{self, LIST_KEYS, LIST_TYPE, PRESERVE};
 use super::rules::{OPTIONAL_OLD_SELF, VALIDATIONS};
 use super::string_formats;
-use crate::cel::{Expr, Interpreter, Old, Outcome, with_defaults};
+use crate::cel::{self, Expr, Interpreter, Old, Outcome, with_defaults};
 use crate::model::Validator;
 
 pub struct Admission {
@@ -70,12 +70,13 @@ impl Judge {
     }
 
     fn admits(&self, value: &Value, stored: Option<&Value>) -> Option<bool> {
+        let mut outcomes = Vec::from_iter(has_unsure_format(&self.schema, value).then_some(Outcome::Unknown));
         let (value, stored) =
             (with_defaults(value, &self.schema), stored.map(|stored| with_defaults(stored, &self.schema)));
         if !self.structure.is_valid(&value) {
             return Some(false);
         }
-        let mut outcomes = Vec::new();
+
         run_rules(&self.schema, &value, stored.as_ref(), &mut Interpreter::default(), &mut outcomes);
         let is_refused =
             outcomes.iter().any(|outcome| matches!(outcome, Outcome::Gives(false) | Outcome::Fails));
@@ -116,6 +117,18 @@ fn as_draft_4(schema: &Value, is_structural: bool) -> Value {
     plain.into()
 }
 
+/// A format's outline admits more than the server does, so only its example is sure to pass.
+fn has_unsure_format(schema: &Value, value: &Value) -> bool {
+    match value {
+        Value::String(text) => string_formats::of(schema).is_some_and(|format| text != format.example),
+        Value::Array(items) => items.iter().any(|item| has_unsure_format(&schema["items"], item)),
+        Value::Object(members) => {
+            members.iter().any(|(name, member)| has_unsure_format(cel::member_schema(schema, name), member))
+        }
+        _ => false,
+    }
+}
+
 fn run_rules(
     schema: &Value,
     value: &Value,
@@ -138,13 +151,9 @@ fn run_rules(
         outcomes.push(interpreter.run(source, schema, value, old));
     }
     match value {
-        // A format's outline admits more than the server does.
-        Value::String(text) if string_formats::of(schema).is_some_and(|format| text != format.example) => {
-            outcomes.push(Outcome::Unknown)
-        }
         Value::Object(members) => {
             for (name, member) in members {
-                let field = schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]);
+                let field = cel::member_schema(schema, name);
                 run_rules(field, member, old.and_then(|old| old.get(name)), interpreter, outcomes);
             }
         }

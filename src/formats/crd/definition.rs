@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::bundle::XRD;
+use super::lower::PRESERVE;
 use crate::input::{Document, InputError, Unique, normalise_numbers};
 use crate::model::Conversion::{Exact, Fails};
 use crate::model::{ApiVersion, Name, Setting};
@@ -129,7 +130,7 @@ impl Definition {
         if self.kind == XRD {
             schema = composite(&schema);
         }
-        declare_object_fields(&mut schema, true);
+        prepare(&mut schema, true);
         schema
     }
 
@@ -153,12 +154,15 @@ impl Definition {
         }
     }
 
-    pub fn settings(&self, version: &Version) -> Vec<Setting> {
+    pub fn settings(&self, version: &Version, schema: &Value) -> Vec<Setting> {
         let Spec { scope, names, claim_names, subresources, .. } = &self.spec;
         let subresources = version.subresources.as_ref().or(subresources.as_ref());
         let subresource = |name: &str| subresources.and_then(|all| all.get(name)).map(|_| "enabled".into());
         let refused = Fails("the API server refuses to update the definition");
         let gone = Fails("requests to it get a 404");
+        let holds_status = schema["properties"].get("status").is_some() || schema[PRESERVE] == true;
+        let status_split_off =
+            if holds_status { Fails("`status` is dropped from every other write") } else { Exact };
         let setting = |name, value, if_added, if_changed| Setting { name, value, if_added, if_changed };
         vec![
             setting("scope", scope.clone(), Exact, refused),
@@ -169,12 +173,7 @@ impl Definition {
                 Exact,
                 Fails("existing claims name the old kind"),
             ),
-            setting(
-                "status subresource",
-                subresource("status"),
-                Fails("`status` is dropped from every other write"),
-                gone,
-            ),
+            setting("status subresource", subresource("status"), status_split_off, gone),
             setting("scale subresource", subresource("scale"), Exact, gone),
         ]
     }
@@ -199,7 +198,7 @@ fn composite(written: &Value) -> Value {
 }
 
 /// The root, and each embedded resource, has `apiVersion`, `kind` and `metadata` whether it says so or not.
-fn declare_object_fields(schema: &mut Value, is_root: bool) {
+fn prepare(schema: &mut Value, is_root: bool) {
     if is_root || schema["x-kubernetes-embedded-resource"] == true {
         for name in ["apiVersion", "kind"] {
             declare(schema, name, json!({"type": "string"}));
@@ -219,12 +218,15 @@ fn declare_object_fields(schema: &mut Value, is_root: bool) {
             }
         }
     }
-    for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    // Prose is most of a definition, and bears on nothing.
+    keywords.remove("description");
+    for (keyword, inner) in keywords {
         match (keyword.as_str(), inner) {
             ("properties", Value::Object(fields)) => {
-                fields.values_mut().for_each(|field| declare_object_fields(field, false))
+                fields.values_mut().for_each(|field| prepare(field, false))
             }
-            ("items" | "additionalProperties", inner) => declare_object_fields(inner, false),
+            ("items" | "additionalProperties", inner) => prepare(inner, false),
             _ => {}
         }
     }

@@ -32,6 +32,10 @@ impl Terms for Lowering {
 
 /// What stands under `allOf`, `anyOf`, `oneOf` and `not` only tests values: it prunes and defaults nothing.
 impl<'a> Applicators<'a> for Lowering {
+    fn shapes(&self) -> &ShapesBuilder {
+        &self.shapes
+    }
+
     fn subschema(&mut self, schema: &'a Value) -> Lowered<'a, ShapeId> {
         let mut parts = self.tests(schema)?;
         parts.extend(keywords::types(schema)?.map(Term::Type));

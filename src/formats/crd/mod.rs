@@ -45,7 +45,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
                 input: Some(view.shape_of(term, &mut lowering.shapes)),
                 deprecation: version.deprecation(),
                 validator: Some(Box::new(Admission::new(&schema, definition.envelope(version)))),
-                settings: definition.settings(version),
+                settings: definition.settings(version, &schema),
                 api_version: Some(definition.api_version(name, version)),
                 mirrors: MIRRORS,
                 faults,

@@ -41,6 +41,10 @@ impl Terms for Lowering<'_, '_> {
 }
 
 impl<'a> Applicators<'a> for Lowering<'_, 'a> {
+    fn shapes(&self) -> &ShapesBuilder {
+        &self.shapes
+    }
+
     fn subschema(&mut self, schema: &'a Value) -> Lowered<'a, ShapeId> {
         let address = ptr::from_ref(schema);
         if let Some(known) = self.known.get_mut(&address) {
@@ -145,7 +149,10 @@ impl<'r, 'a> Lowering<'r, 'a> {
             parts.push(match self.resolver.resolve(schema, name, reference) {
                 Target::Inside(target) => Term::All(vec![self.subschema(target)?]),
                 Target::Missing => {
-                    return Err(Invalid::new(&schema[name], format!("the file has nothing at {reference:?}")));
+                    return Err(Invalid::new(
+                        &schema[name],
+                        format!("the file has nothing at {reference:?}"),
+                    ));
                 }
                 Target::Outside(address) => {
                     self.outside.push(schema);

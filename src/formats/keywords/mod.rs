@@ -7,7 +7,7 @@ use serde_json::Value;
 pub use view::View;
 
 use crate::input::InputError;
-use crate::model::{JsonType, Limit, Name, ShapeId, Term, Terms, Types};
+use crate::model::{JsonType, Limit, Name, ShapeId, ShapesBuilder, Term, Terms, Types};
 
 /// A part of the file that is not what its keyword prescribes.
 pub struct Invalid<'a> {
@@ -125,6 +125,8 @@ pub fn count<'a>(schema: &'a Value, name: &str) -> Lowered<'a, Option<u64>> {
 
 /// A reader that can lower subschemas gets the keywords that hold them.
 pub trait Applicators<'a>: Terms<Id = ShapeId> {
+    fn shapes(&self) -> &ShapesBuilder;
+
     fn subschema(&mut self, schema: &'a Value) -> Lowered<'a, ShapeId>;
 
     fn optional(&mut self, schema: &'a Value, name: &str) -> Lowered<'a, Option<ShapeId>> {
@@ -139,8 +141,10 @@ pub trait Applicators<'a>: Terms<Id = ShapeId> {
     fn combinators(&mut self, schema: &'a Value) -> Lowered<'a, Vec<Term<ShapeId>>> {
         let terms = [
             self.listed(schema, "allOf")?.map(Term::All),
-            self.listed(schema, "anyOf")?.map(Term::Any),
-            self.listed(schema, "oneOf")?.map(Term::One),
+            self.listed(schema, "anyOf")?
+                .map(|options| as_enum(&options, self.shapes()).map_or(Term::Any(options), Term::Values)),
+            self.listed(schema, "oneOf")?
+                .map(|options| as_enum(&options, self.shapes()).map_or(Term::One(options), Term::Values)),
             self.optional(schema, "not")?.map(Term::Not),
         ];
         Ok(terms.into_iter().flatten().collect())
@@ -158,6 +162,25 @@ pub trait Applicators<'a>: Terms<Id = ShapeId> {
         }
         self.all(ids)
     }
+}
+
+/// A union of distinct constants is an enum that has room for a description of each.
+fn as_enum(options: &[ShapeId], shapes: &ShapesBuilder) -> Option<Vec<Value>> {
+    let mut values: Vec<Value> = Vec::new();
+    for &option in options {
+        let (mut listed, mut types) = (None, Types::ALL);
+        for term in shapes.conjuncts(&[option]).into_iter().map(|atom| shapes.term_at(atom)) {
+            match term {
+                Term::Values(own) if listed.is_none() => listed = Some(own),
+                Term::Type(own) => types = types.and(*own),
+                Term::Marks(marks) if !marks.immutable && !marks.read_only => {}
+                _ => return None,
+            }
+        }
+        values.extend(listed?.iter().filter(|value| types.has(JsonType::of(value))).cloned());
+    }
+    let are_distinct = values.iter().collect::<foldhash::HashSet<_>>().len() == values.len();
+    (are_distinct && !values.is_empty()).then_some(values)
 }
 
 pub fn sorted_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Name> {

@@ -40,7 +40,7 @@ impl View {
 
     /// The shape of a value that must satisfy all of `terms`.
     fn position(&mut self, terms: Vec<ShapeId>, shapes: &mut ShapesBuilder) -> ShapeId {
-        *self.positions.entry(terms).or_insert_with_key(|terms| {
+        *self.positions.entry(shapes.conjuncts(&terms)).or_insert_with_key(|terms| {
             let id = shapes.reserve();
             self.pending.push((id, terms.clone()));
             id
