@@ -16,7 +16,7 @@ pub use check::{Checked, Problem, check};
 pub use cost::{COST_LIMIT, estimate_cost, most_instances};
 pub use interpreter::{Interpreter, Old, Outcome};
 pub use schema::{member_schema, with_defaults};
-pub use syntax::Expr;
+pub use syntax::{Expr, Unparsed};
 pub use translate::Translator;
 
 const SELF: &str = "self";

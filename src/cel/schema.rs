@@ -80,8 +80,13 @@ pub fn with_defaults(value: &Value, schema: &Value) -> Value {
             let defaults = properties(schema)
                 .filter_map(|(name, field)| Some((name, field.get("default").filter(|d| !d.is_null())?)));
 
+            // A null where none is allowed is dropped, and then defaulted like any absent field.
+            let is_dropped = |field: &Value| field["type"].is_string() && field["nullable"] != true;
+            let kept = members
+                .iter()
+                .filter(|(name, member)| !(member.is_null() && is_dropped(member_schema(schema, name))));
             defaults
-                .chain(members)
+                .chain(kept)
                 .map(|(name, member)| (name.clone(), with_defaults(member, member_schema(schema, name))))
                 .collect()
         }

@@ -53,13 +53,20 @@ pub enum Expr {
     Other(String),
 }
 
+#[derive(Debug)]
+pub enum Unparsed {
+    Invalid(String),
+    /// Past this parser's limit, which is lower than the API server's.
+    TooDeep,
+}
+
 impl Expr {
-    pub fn parse(source: &str) -> Result<Self, String> {
-        let parsed = PLAIN.parser().parse(source).map_err(|errors| {
-            errors
-                .errors
-                .first()
-                .map_or_else(String::new, |first| format!("{} at {}:{}", first.msg, first.pos.0, first.pos.1))
+    pub fn parse(source: &str) -> Result<Self, Unparsed> {
+        let parsed = PLAIN.parser().parse(source).map_err(|errors| match errors.errors.first() {
+            Some(first) if !first.msg.contains("Recursion limit") => {
+                Unparsed::Invalid(format!("{} at {}:{}", first.msg, first.pos.0, first.pos.1))
+            }
+            _ => Unparsed::TooDeep,
         })?;
         Ok(Self::from(&parsed))
     }

@@ -53,7 +53,7 @@ impl Diff {
             if from != to {
                 bail!(registry::Error::FormatsDiffer { from, to });
             }
-            compat::compare(&old, &new, &scope, platform)?
+            tokio::task::spawn_blocking(move || compat::compare(&old, &new, &scope, platform)).await??
         };
         drop(progress);
         reporting.show(&report)

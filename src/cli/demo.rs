@@ -17,6 +17,11 @@ const EXAMPLES: &[(&str, &[u8])] = examples! {
     "demo-fork/orchard@1.28.0" => "fork-upgrade/orchard-1.28.0.json",
     "demo/nimbus@1.4.0" => "list-in-map-out/nimbus-1.4.0.yaml",
     "demo/nimbus@1.5.0" => "list-in-map-out/nimbus-1.5.0.yaml",
+    "demo/workbench@2025.1.1" => "immutable-config/workbench-2025.1.1.json",
+    "demo/workbench@2025.4.1" => "immutable-config/workbench-2025.4.1.json",
+    "demo/databases@0.9.0" => "required-becomes-rule/databases-0.9.0.yaml",
+    "demo/databases@0.10.0-rc.1" => "required-becomes-rule/databases-0.10.0-rc.1.yaml",
+    "demo/databases@0.10.0" => "required-becomes-rule/databases-0.10.0.yaml",
 };
 
 const TOUR: &[(&str, &str)] = &[
@@ -28,6 +33,15 @@ const TOUR: &[(&str, &str)] = &[
     (
         "What became immutable in its last release?",
         "compare?from=demo/nimbus@1.4.0&to=demo/nimbus@1.5.0&rule=became-immutable",
+    ),
+    (
+        "Which configs does a new JSON Schema refuse, and which values does it freeze?",
+        "compare?from=demo/workbench@2025.1.1&to=demo/workbench@2025.4.1",
+    ),
+    ("Why did the API server refuse this CRD?", "subjects/demo/databases/versions/0.10.0-rc.1/lint"),
+    (
+        "Is a required field that became a CEL rule a break, and what does an old cluster miss?",
+        "compare?from=demo/databases@0.9.0&to=demo/databases@0.10.0&kubernetes=1.24",
     ),
 ];
 

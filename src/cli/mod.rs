@@ -18,8 +18,8 @@ use crate::report::Rule;
 
 const EXIT_STATUS: &str = "Exit status: 0 passed, 1 found a break, 2 could not check, 3 undecided.";
 
-/// As much as a main thread has. The limits on nesting in readers and searches are set to fit it.
-const STACK_BYTES: usize = 8 << 20;
+/// The limits on nesting in readers and searches fit this, even unoptimised. Unused stack costs no memory.
+const STACK_BYTES: usize = 32 << 20;
 
 /// Says what breaks between two versions of a provider or config schema, for whom, and what to do.
 #[derive(Parser)]

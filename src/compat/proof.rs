@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::change::{Change, Placed, Suspicion};
 use super::explore::Places;
-use super::walk::Versions;
+use super::walk::{Pair, Versions};
 use crate::model::{Node, Path, Segment, ShapeId, Side, Term, Terms, Validator};
 use crate::report::{Affects, Rule, Severity, Witness};
 use crate::subsume::{Answer, Claim, Solver, TermId};
@@ -63,7 +63,8 @@ impl<'a> Prover<'a> {
                 Proof::Open if change.rule == Rule::BecameImmutable => {}
                 Proof::Open => *change = undecided(change.clone()),
                 Proof::Refuted
-                    if change.rule == Rule::ConditionallyRequired && self.was_required(&placed.places) =>
+                    if change.rule == Rule::ConditionallyRequired
+                        && self.is_no_longer_required(&placed.places) =>
                 {
                     *change = relaxed(change);
                 }
@@ -88,12 +89,13 @@ impl<'a> Prover<'a> {
 
     /// Puts the whole question at once, for what no single place shows, such as two `oneOf` branches that now overlap.
     fn remainder(&mut self, old: Node<'a>, new: Node<'a>, judges: Judges) -> Option<Placed<'a>> {
-        let claims = vec![Claim::premise(self.accepted_by(old)), Claim::violation(self.accepted_by(new))];
+        let roots = (self.accepted_by(old), self.accepted_by(new));
+        let claims = vec![Claim::premise(roots.0), Claim::violation(roots.1)];
         let answer = self.solver.find(claims, self.versions.documents);
         let shortest = self.locate(new, answer.value()?);
         let change =
             Change::breaking(Rule::ConstraintTightened, "has new conditions").affecting([Affects::Config]);
-        let change = match judge(answer, judges) {
+        let change = match self.judge(answer, roots, judges) {
             Proof::Shown(witness) => Change {
                 witness,
                 ..change.fix("Compare your documents with the witness, which is now refused.")
@@ -121,7 +123,7 @@ impl<'a> Prover<'a> {
             return Proof::Refuted;
         }
         let whole = self.document(places, suspicion.above, at_place, true);
-        let is_plain_route = places.route.iter().all(|(_, pair)| pair.position == pair.new);
+        let is_plain_route = places.route.iter().all(|(_, pair)| self.is_plain(pair));
         let answer = self.solver.find(vec![Claim::premise(whole)], documents);
         let is_clear = is_plain_route && matches!(local, Answer::Found(_));
         let (old_root, new_root) = self.roots(places);
@@ -130,7 +132,7 @@ impl<'a> Prover<'a> {
             Answer::Unknown(guess) if !is_clear && self.solver.satisfies(new_root, guess) == Some(false) => {
                 Proof::Open
             }
-            _ => judge(answer, judges),
+            _ => self.judge(answer, (old_root, new_root), judges),
         };
         match proof {
             Proof::Refuted
@@ -199,8 +201,10 @@ impl<'a> Prover<'a> {
         }
 
         let Some((old, new)) = judges else { return Proof::Open };
+        let (old_root, _) = self.roots(places);
         let found = wanted.into_iter().filter_map(|term| {
-            self.solver.find(vec![Claim::premise(term)], self.versions.documents).value().cloned()
+            let answer = self.solver.find(vec![Claim::premise(term)], self.versions.documents);
+            answer.value().filter(|document| self.solver.is_affordable(old_root, document)).cloned()
         });
         let documents: Vec<Value> = found
             .map(|document| old.complete(document))
@@ -235,6 +239,19 @@ impl<'a> Prover<'a> {
         self.solver.term(Term::Violates(accepted))
     }
 
+    /// Whether nothing at a point of the way could make a break below it harmless: no other variant, and nothing unknown.
+    fn is_plain(&self, pair: &Pair) -> bool {
+        let (old, position) =
+            (self.versions.old.shapes.node(pair.old), self.versions.new.shapes.node(pair.position));
+        let has_variants = position
+            .alternatives()
+            .iter()
+            .filter(|after| after.is_object() || after.element().is_some())
+            .count()
+            > 1;
+        !has_variants && !old.applying_in_place().any(|term| matches!(term, Term::Opaque(..)))
+    }
+
     fn roots(&mut self, places: &Places) -> (TermId, TermId) {
         let (_, root) = places.route[0];
         (
@@ -243,10 +260,33 @@ impl<'a> Prover<'a> {
         )
     }
 
-    fn was_required(&self, places: &Places) -> bool {
-        let root = places.route.first().map(|(_, pair)| self.versions.old.shapes.node(pair.old));
-        root.and_then(|root| root.descend(places.shortest.names(), Side::Input))
-            .is_some_and(|member| member.field.is_required())
+    fn is_no_longer_required(&self, places: &Places) -> bool {
+        let (_, roots) = places.route[0];
+        let is_required = |root: Node| {
+            root.descend(places.shortest.names(), Side::Input)
+                .is_some_and(|member| member.field.is_required())
+        };
+        is_required(self.versions.old.shapes.node(roots.old))
+            && !is_required(self.versions.new.shapes.node(roots.new))
+    }
+
+    /// Lets the real validators have the last word on what the search found.
+    fn judge(&mut self, answer: Answer, (old_root, new_root): (TermId, TermId), judges: Judges) -> Proof {
+        let is_sure = matches!(answer, Answer::Found(_));
+        let Some(document) = answer.value() else { return Proof::Refuted };
+        // Validators have no budget of their own.
+        let judges = judges.filter(|_| {
+            [old_root, new_root].into_iter().all(|root| self.solver.is_affordable(root, document))
+        });
+        let Some((old, new)) = judges else { return if is_sure { Proof::Shown(None) } else { Proof::Open } };
+        let document = old.complete(document.clone());
+        match (old.accepts(&document), new.accepts(&document)) {
+            (Some(true), Some(false)) if is_sure || !(old.is_partial() || new.is_partial()) => {
+                Proof::Shown(Some(Witness { document, edited: None }))
+            }
+            (None, None | Some(false)) | (Some(true), None) if is_sure => Proof::Shown(None),
+            _ => Proof::Open,
+        }
     }
 
     /// The deepest place at which `new` surely refuses `value`.
@@ -270,21 +310,6 @@ impl<'a> Prover<'a> {
             }
         }
         Path::default()
-    }
-}
-
-/// Lets the real validators have the last word on what the search found.
-fn judge(answer: Answer, judges: Judges) -> Proof {
-    let is_sure = matches!(answer, Answer::Found(_));
-    let Some(document) = answer.value() else { return Proof::Refuted };
-    let Some((old, new)) = judges else { return if is_sure { Proof::Shown(None) } else { Proof::Open } };
-    let document = old.complete(document.clone());
-    match (old.accepts(&document), new.accepts(&document)) {
-        (Some(true), Some(false)) if is_sure || !(old.is_partial() || new.is_partial()) => {
-            Proof::Shown(Some(Witness { document, edited: None }))
-        }
-        (None, None | Some(false)) | (Some(true), None) if is_sure => Proof::Shown(None),
-        _ => Proof::Open,
     }
 }
 

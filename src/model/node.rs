@@ -60,11 +60,15 @@ impl<'a> Node<'a> {
         graph::conjuncts(&self.shapes.shapes, &[self.exact().id]).into_iter().map(|id| self.at(id)).collect()
     }
 
-    /// Every key that this declares, in any alternative or under any condition.
-    pub fn declared_keys(self) -> foldhash::HashSet<&'a str> {
-        let terms = graph::applying_in_place(&self.shapes.shapes, &[self.exact().id])
+    /// Every term that applies to a value of this shape, in any alternative or under any condition.
+    pub fn applying_in_place(self) -> impl Iterator<Item = &'a Term<ShapeId>> {
+        graph::applying_in_place(&self.shapes.shapes, &[self.exact().id])
             .into_iter()
-            .map(|id| self.at(id).term());
+            .map(move |id| self.at(id).term())
+    }
+
+    pub fn declared_keys(self) -> foldhash::HashSet<&'a str> {
+        let terms = self.applying_in_place();
         let allowed = |value: &ShapeId| !self.at(*value).term().is_false();
         terms
             .filter_map(|term| match term {

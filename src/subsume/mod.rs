@@ -7,6 +7,8 @@ mod arrays;
 mod evaluate;
 mod numbers;
 mod objects;
+#[cfg(test)]
+mod properties;
 mod regexes;
 mod search;
 mod strings;
@@ -24,6 +26,8 @@ use crate::model::{Digest, Node, Term, Terms};
 /// Steps for one question, and for all that one solver is asked. A step is about one term looked at.
 const QUESTION_BUDGET: usize = 3_000_000;
 const TOTAL_BUDGET: usize = 150_000_000;
+/// The most values in one answer. A shared type that is required twice at each level doubles it each time.
+const MAX_VALUES: usize = 25_000;
 /// Bounds the stack, counting nested values and case splits alike.
 const MAX_DEPTH: usize = 400;
 
@@ -185,6 +189,14 @@ impl Solver {
         self.metered(|solver| solver.evaluate(term, value))
     }
 
+    /// Whether evaluating `term` on `value` ends within the budget.
+    pub fn is_affordable(&mut self, term: TermId, value: &Value) -> bool {
+        self.metered(|solver| {
+            solver.evaluate(term, value);
+            solver.steps_left > 0
+        })
+    }
+
     fn metered<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let budget = QUESTION_BUDGET.min(self.total_left);
         self.steps_left = budget;
@@ -197,8 +209,9 @@ impl Solver {
         claims.sort_unstable();
         claims.dedup();
         let question = (self.documents, claims);
-        if let Some(answer) = self.answers.get(&question) {
-            return answer.clone();
+        if let Some(answer) = self.answers.get(&question).cloned() {
+            self.spend(answer.value().map_or(0, count_values));
+            return answer;
         }
         // Values are finite, so the smallest answer never holds an answer to the same question.
         if let Some(is_assumed) = self.open.get_mut(&question) {
@@ -208,6 +221,9 @@ impl Solver {
         self.open.insert(question.clone(), false);
         let refuted_before = self.refuted.len();
         let answer = self.deeper(|solver| solver.search(&question.1)).unwrap_or(Answer::OUT_OF_REACH);
+
+        let answer =
+            if answer.value().map_or(0, count_values) > MAX_VALUES { Answer::OUT_OF_REACH } else { answer };
 
         let was_assumed = self.open.remove(&question) == Some(true);
         if answer == Answer::Impossible {
@@ -243,6 +259,15 @@ impl Solver {
         let result = work(self);
         self.depth -= 1;
         Some(result)
+    }
+}
+
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum(),
+        Value::Object(members) => members.values().map(count_values).sum(),
+        Value::String(text) => text.len() / size_of::<Value>(),
+        _ => 0,
     }
 }
 

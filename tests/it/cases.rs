@@ -45,6 +45,21 @@ fn case_files() -> Vec<(String, CaseFile)> {
     fs::read_dir(project("tests/cases")).unwrap().map(read).collect()
 }
 
+/// The name and the whole schemas of each case that takes no options.
+pub fn schemas_without_flags() -> Vec<(String, Option<Value>, Value)> {
+    let of_file = |(_, CaseFile { envelope, cases })| {
+        let plain = cases.into_iter().filter(|case| case.flags.is_empty());
+        plain.map(move |case| {
+            (case.name, case.old.map(|old| wrapped(&envelope, &old)), wrapped(&envelope, &case.new))
+        })
+    };
+    case_files().into_iter().flat_map(of_file).collect()
+}
+
+fn wrapped(envelope: &Value, content: &Value) -> Value {
+    serde_json::from_str(&envelope.to_string().replace("\"$CASE\"", &content.to_string())).unwrap()
+}
+
 /// `severity rule entity:path -> target (confidence) +other paths {affects}`, leaving out what is absent.
 fn line(finding: &Value) -> String {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
@@ -74,7 +89,7 @@ fn faults(envelope: &Value, case: &Case) -> Vec<String> {
     let dir = scratch();
     let write = |name: &str, content: &Value| {
         let path = dir.path().join(name);
-        fs::write(&path, envelope.to_string().replace("\"$CASE\"", &content.to_string())).unwrap();
+        fs::write(&path, wrapped(envelope, content).to_string()).unwrap();
         path
     };
     let new = write("new.json", &case.new);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Server, column, dump, run, schemagate, scratch};
+use crate::support::{Server, column, dump, project, run, schemagate, scratch};
 
 const OLD: &str = "examples/fork-upgrade/orchard-1.26.0.json";
 const NEW: &str = "examples/fork-upgrade/orchard-1.28.0.json";
@@ -46,6 +46,21 @@ fn text_from_a_schema_cannot_steer_the_terminal() {
         run(schemagate().env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").arg("diff").args([&old, &new]))
             .stdout;
     assert!(coloured.contains("\u{1b}[31m") && !coloured.contains("\u{1b}[2J"), "{coloured}");
+}
+
+#[test]
+fn a_directory_of_definitions_is_one_version() {
+    let dir = scratch();
+    let crd = "examples/required-becomes-rule/databases-0.9.0.yaml";
+    fs::create_dir(dir.path().join("bases")).unwrap();
+    fs::copy(project(crd), dir.path().join("bases/databases.yaml")).unwrap();
+    fs::write(dir.path().join("kustomization.yaml"), "resources: [bases]\n").unwrap();
+    fs::write(dir.path().join("README.md"), "# Not: [YAML").unwrap();
+    let diff = || run(schemagate().args(["diff", crd]).arg(dir.path()));
+    assert!(diff().code == 0 && diff().stdout.contains("other kinds were skipped: 1"), "{:?}", diff());
+
+    fs::write(dir.path().join("bases/broken.yml"), "a: [").unwrap();
+    diff().assert_could_not_check("broken.yml");
 }
 
 #[test]

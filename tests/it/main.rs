@@ -4,6 +4,8 @@ mod cases;
 mod cli;
 mod cluster;
 mod generated;
+mod kubernetes;
+mod limits;
 mod publishing;
 mod reports;
 mod support;

@@ -158,7 +158,29 @@ async fn bad_uploads_are_explained_and_store_nothing() {
     let good = dump(&["door"]);
     let two = json!({"provider_schemas": {"a/b/c": {}, "a/b/d": {}}}).to_string();
     let repeated = r#"{"name": "x", "resources": {"x::A": {}, "x::A": {}}}"#;
-    let uploads: [(&str, &str, u16, &str, &str); 17] = [
+    let uploads: [(&str, &str, u16, &str, &str); 21] = [
+        ("1.0.0", r#"{"properties": {"a": {"type": "text"}}}"#, 422, "invalid-schema", "#/properties/a/type"),
+        (
+            "1.0.0",
+            r##"{"items": {"$ref": "#/$defs/gone"}}"##,
+            422,
+            "invalid-schema",
+            "nothing at \"#/$defs/gone\"",
+        ),
+        (
+            "1.0.0",
+            r#"{"properties": {"a": {"type": "null", "type": "string"}}}"#,
+            422,
+            "invalid-schema",
+            "`type` appears twice",
+        ),
+        (
+            "1.0.0",
+            "apiVersion: v1\nkind: Secret\n---\napiVersion: v1\nkind: Pod",
+            422,
+            "not-a-schema",
+            "no definition",
+        ),
         ("1.0.0", "", 400, "unreadable-file", "empty"),
         ("1.0.0", &good[..60], 400, "unreadable-file", "line 1 column 60"),
         ("1.0.0", "a: [1\nb: 2", 400, "unreadable-file", "line 2"),

@@ -33,6 +33,29 @@ async fn the_demo_answers_the_three_founding_questions() {
 }
 
 #[tokio::test]
+async fn the_demo_tells_the_config_and_crd_stories() {
+    let server = Server::start_with(&["--demo"]);
+    let config = server
+        .get("/v1/compare?from=demo/workbench@2025.1.1&to=demo/workbench@latest&severity=breaking")
+        .await
+        .expect(200);
+    assert_eq!(column(&config["findings"], "rule"), ["enum-narrowed", "became-immutable"]);
+    assert_eq!(config["findings"][0]["witness"], json!({"document": {"cloud": "tide", "project": "a"}}));
+
+    let refused = server.get("/v1/subjects/demo/databases/versions/0.10.0-rc.1/lint").await.expect(200);
+    assert_eq!(column(&refused["findings"], "rule"), ["cel-undefined-field"]);
+    let relaxed = server
+        .get("/v1/compare?from=demo/databases@0.9&to=demo/databases@latest&kubernetes=1.24")
+        .await
+        .expect(200);
+    assert_eq!(relaxed["verdict"], "compatible");
+    assert_eq!(
+        column(&relaxed["findings"], "rule"),
+        ["not-enforced", "default-changed", "requirement-relaxed"]
+    );
+}
+
+#[tokio::test]
 async fn pages_and_filters_never_change_the_verdict() {
     let server = Server::start_with(&["--demo"]);
     let whole = server.get(FORK).await.expect(200);

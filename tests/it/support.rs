@@ -72,6 +72,12 @@ impl Ran {
     }
 }
 
+pub fn client() -> reqwest::ClientBuilder {
+    #[expect(deprecated, reason = "it is the provider that the product uses")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().no_proxy()
+}
+
 pub struct Server {
     pub url: String,
     process: Child,
@@ -102,15 +108,7 @@ impl Server {
             .unwrap()
             .unwrap_or_default();
         let url = greeting.split(' ').find(|word| word.starts_with("http://")).unwrap_or_default().to_owned();
-        #[expect(deprecated, reason = "it is the provider that the product uses")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let server = Self {
-            url,
-            process,
-            log,
-            client: reqwest::Client::builder().no_proxy().build().unwrap(),
-            _own_dir: None,
-        };
+        let server = Self { url, process, log, client: client().build().unwrap(), _own_dir: None };
         assert!(!server.url.is_empty(), "the server did not start: {}", server.log());
         server
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::semantics::FIRST_WITH_RULES;
 use super::structure::{Place, REFUSED};
-use crate::cel::{self, Checked, Expr, Interpreter, Problem, Translator};
+use crate::cel::{self, Checked, Expr, Interpreter, Problem, Translator, Unparsed};
 use crate::formats::keywords::{Invalid, Lowered, keyword};
 use crate::model::{Fault, ShapeId, ShapesBuilder, Term, Terms};
 use crate::report::{Rule, Severity};
@@ -19,7 +19,7 @@ const FIRST_WITH_OPTIONAL_OLD_SELF: u32 = 30;
 #[derive(Default)]
 pub struct Rules {
     /// Generated definitions repeat a few rules many times.
-    parsed: HashMap<String, Rc<Result<Expr, String>>>,
+    parsed: HashMap<String, Rc<Result<Expr, Unparsed>>>,
     interpreter: Interpreter,
 }
 
@@ -65,7 +65,7 @@ impl Rules {
         Ok(terms)
     }
 
-    fn parse(&mut self, source: &str) -> Rc<Result<Expr, String>> {
+    fn parse(&mut self, source: &str) -> Rc<Result<Expr, Unparsed>> {
         Rc::clone(self.parsed.entry(source.to_owned()).or_insert_with(|| Rc::new(Expr::parse(source))))
     }
 }
@@ -79,10 +79,18 @@ struct Review<'r> {
 }
 
 impl Review<'_> {
-    fn expression(&mut self, source: &str, parsed: &Result<Expr, String>, is_message: bool) {
+    fn expression(&mut self, source: &str, parsed: &Result<Expr, Unparsed>, is_message: bool) {
         let Checked { problems, needs: (version, feature) } = match parsed {
             Ok(expr) => cel::check(expr, self.schema, self.old_is_optional, is_message),
-            Err(cause) => {
+            Err(Unparsed::TooDeep) => {
+                let fault = self.place.fault(
+                    Rule::CelInvalid,
+                    "has a rule that could not be checked",
+                    "it is nested too deeply".to_owned(),
+                );
+                return self.faults.push(Fault { severity: Severity::Undecided, ..fault });
+            }
+            Err(Unparsed::Invalid(cause)) => {
                 return self.refuse(Rule::CelInvalid, source, &format!("does not parse: {cause}"), u32::MAX);
             }
         };

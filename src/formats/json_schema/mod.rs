@@ -42,7 +42,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
     let resolver = Resolver::new(&root, draft == Some(Draft::Draft4));
     let mut lowering = Lowering::new(&resolver, draft);
     let term = lowering.root(&root).map_err(|invalid| invalid.within(&root, ""))?;
-    let Lowering { mut shapes, outside, implied_draft, .. } = lowering;
+    let Lowering { mut shapes, outside, implied_draft, is_deep, .. } = lowering;
     let term = pointer_marks::apply(&root, term, &mut shapes);
 
     let mut not_checked = vec![NOT_SHOWN.to_owned()];
@@ -54,10 +54,12 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
         ));
     }
     let outside = outside.iter().filter_map(|schema| pointer_to(schema, &root)).collect();
+    let library = Library::new(document.json(), draft.unwrap_or(implied_draft), outside);
     let entity = Entity {
         input: Some(View::new(true).shape_of(term, &mut shapes)),
         deprecation: (root["deprecated"] == true).then(Default::default),
-        validator: Some(Box::new(Library::new(document.json(), draft.unwrap_or(implied_draft), outside))),
+        // The library follows references on the stack.
+        validator: (!is_deep).then(|| Box::new(library) as _),
         ..Entity::default()
     };
     let entities = [(EntityId::new(EntityKind::Root, ""), entity)].into();

@@ -1,0 +1,27 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: databases.nimbus.example.com
+spec:
+  group: nimbus.example.com
+  scope: Cluster
+  names: { kind: Database, plural: databases }
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          required: [spec]
+          properties:
+            spec:
+              type: object
+              required: [forProvider]
+              properties:
+                forProvider:
+                  type: object
+                  required: [region, size]
+                  properties:
+                    region: { type: string }
+                    size: { type: string }
