@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times `schemagate diff` on two JSON schemas beside a baseline: `jq -S` on both, then `diff`.
+# Times `schemagate diff` on two schemas beside a baseline: `diff`, after `jq -S` on both if they are JSON.
 # Needs hyperfine, jq and GNU time. Usage: benches/diff.sh OLD NEW (plain or gzip)
 set -euo pipefail
 
@@ -14,7 +14,10 @@ cp "${CARGO_TARGET_DIR:-target}/release/schemagate" "$work"
 cd "$work"
 
 ours='./schemagate diff old new --output json'
-baseline='jq -S . old >old.sorted; jq -S . new >new.sorted; diff old.sorted new.sorted'
+baseline='diff old new'
+if jq empty old 2>/dev/null; then
+  baseline='jq -S . old >old.sorted; jq -S . new >new.sorted; diff old.sorted new.sorted'
+fi
 # Both exit with 1 when they find a difference.
 hyperfine --ignore-failure --warmup 1 --runs 5 "$ours" "$baseline"
 for command in "$ours" "$baseline"; do

@@ -1,9 +1,12 @@
 //! Runs rules on JSON values.
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 use std::sync::{Arc, LazyLock};
 
+use cel::extractors::This;
 use cel::{Context, Env, ExecutionError, Program};
+use regex_automata::meta::Regex;
 use serde_json::Value;
 
 use super::schema::{escape, with_defaults};
@@ -70,6 +73,7 @@ impl Interpreter {
             return Outcome::Unknown;
         }
         let mut context = Context::with_env(Arc::clone(&ENVIRONMENT));
+        add_kubernetes_functions(&mut context);
         context.add_variable_from_value(SELF, convert(value, schema));
         let old = match old {
             Old::Plain(old) => convert(old, schema),
@@ -96,6 +100,18 @@ impl Interpreter {
             _ => Outcome::Unknown,
         }
     }
+}
+
+/// The few of Kubernetes' own functions that common rules need. One that cannot be added is unknown, like the rest.
+fn add_kubernetes_functions(context: &mut Context) {
+    let find = |This(text): This<Arc<String>>, pattern: Arc<String>| {
+        let regex = Regex::new(&pattern).map_err(|error| ExecutionError::function_error("find", error))?;
+        cel::ResolveResult::Ok(regex.find(text.as_str()).map_or("", |found| &text[found.range()]).into())
+    };
+    let _ = context.add_function("find", find);
+    let _ = context.add_function("isIP", |text: Arc<String>| {
+        text.parse::<IpAddr>().is_ok_and(|ip| ip == ip.to_canonical())
+    });
 }
 
 fn compile(source: &str) -> Option<Compiled> {

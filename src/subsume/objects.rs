@@ -94,10 +94,8 @@ impl Solver {
                 _ => continue,
             };
             is_sure &= applies.is_some();
-            if applies == Some(true) {
-                claims.push(claim.on(value));
-                is_declared |= claim.is_premise;
-            }
+            is_declared |= claim.is_premise && applies != Some(false);
+            claims.extend((applies == Some(true)).then_some(claim.on(value)));
         }
         if named.is_some_and(|named| named.is_forbidden)
             || !is_declared && self.documents == Documents::Written

@@ -154,7 +154,6 @@ proptest! {
             if report.verdict == Verdict::Compatible {
                 prop_assert_eq!(documents.iter().find(|document| is_lost(document)), None, "{} to {}", old, new);
             }
-            if report.verdict == Verdict::Undecided && std::env::var_os("SHOW").is_some() { eprintln!("UNDECIDED {old} {new}"); }
             for finding in report.findings.iter().filter(|finding| finding.severity == Severity::Breaking) {
                 let is_shown = finding.witness.as_ref().is_some_and(|witness| is_lost(&witness.document));
                 prop_assert!(is_shown, "{} to {}: {:?}", old, new, finding);

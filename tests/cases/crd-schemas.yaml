@@ -151,6 +151,31 @@ cases:
       - breaking cel-rule-added barns.example.com/v1:spec.ports {config}
       - breaking cel-rule-added barns.example.com/v1:spec.tags {config}
 
+  - name: Kubernetes' own functions and embedded resources
+    old: { type: object, properties: { host: &short { type: string, maxLength: 40 }, label: *short, template: *free } }
+    new:
+      type: object
+      properties:
+        host: { <<: *short, x-kubernetes-validations: [{ rule: isIP(self) }] }
+        label: { <<: *short, x-kubernetes-validations: [{ rule: "self.find('^[^/]+') != 'internal'" }] }
+        template: { <<: *free, x-kubernetes-embedded-resource: true }
+    flags: [--rule, "cel-rule-added,required-added"]
+    expect:
+      - breaking cel-rule-added barns.example.com/v1:spec.host {config}
+      - breaking cel-rule-added barns.example.com/v1:spec.label {config}
+      - breaking required-added barns.example.com/v1:spec.template.apiVersion {config}
+      - breaking required-added barns.example.com/v1:spec.template.kind {config}
+
+  - name: limits that no manifest could meet before are warnings
+    old: { type: object, properties: { bare: { type: object } } }
+    new: { type: object, properties: { bare: { type: object, maxProperties: 1 } } }
+    expect: ["warning constraint-tightened barns.example.com/v1:spec.bare {config}"]
+
+  - name: a null that is now dropped is a break, though nothing is refused
+    old: { type: object, properties: { a: { type: string, nullable: true } } }
+    new: { type: object, properties: { a: *string } }
+    expect: ["breaking type-changed barns.example.com/v1:spec.a {config}"]
+
   - name: what cannot be decided shows both rules
     old: { type: object, properties: { a: { type: string, maxLength: 40, x-kubernetes-validations: [{ rule: isQuantity(self) }] } } }
     new: { type: object, properties: { a: { type: string, maxLength: 40, x-kubernetes-validations: [{ rule: quantity(self).isInteger() }] } } }

@@ -150,3 +150,13 @@ cases:
     old: { properties: { image: { default: { tag: a }, properties: { tag: { default: a } } } } }
     new: { properties: { image: { default: { tag: b }, properties: { tag: { default: b } } } } }
     expect: ["warning default-changed :image.tag {config}"]
+
+  - name: a key that a pattern with no automaton may admit is not new
+    old: &lookahead { type: object, patternProperties: { "^(?=x)": true }, additionalProperties: false }
+    new: { <<: *lookahead, dependentRequired: { x: [y] } }
+    expect: ["breaking constraint-tightened : {config}"]
+
+  - name: a version that accepts nothing has nothing to lose
+    old: { type: object, required: [x], additionalProperties: false, properties: { a: *string } }
+    new: { type: object, required: [x], additionalProperties: false, properties: { a: *integer } }
+    expect: ["warning type-changed :a {config}"]

@@ -202,6 +202,9 @@ fn prepare(schema: &mut Value, is_root: bool) {
     if is_root || schema["x-kubernetes-embedded-resource"] == true {
         for name in ["apiVersion", "kind"] {
             declare(schema, name, json!({"type": "string"}));
+            if !is_root {
+                require(schema, name);
+            }
         }
         if let Some(metadata) =
             declare(schema, "metadata", json!({"type": "object"})).and_then(Value::as_object_mut)
@@ -214,7 +217,11 @@ fn prepare(schema: &mut Value, is_root: bool) {
                 .and_then(Value::as_object_mut)
                 .filter(|_| is_root)
             {
-                name.insert("allOf".to_owned(), json!([{"pattern": DNS_NAME, "maxLength": 253}]));
+                let own = name.remove("allOf").map(|own| json!({"allOf": own}));
+                name.insert(
+                    "allOf".to_owned(),
+                    own.into_iter().chain([json!({"pattern": DNS_NAME, "maxLength": 253})]).collect(),
+                );
             }
         }
     }
@@ -229,6 +236,13 @@ fn prepare(schema: &mut Value, is_root: bool) {
             ("items" | "additionalProperties", inner) => prepare(inner, false),
             _ => {}
         }
+    }
+}
+
+fn require(schema: &mut Value, name: &str) {
+    let required = schema.as_object_mut().map(|keywords| keywords.entry("required").or_insert(json!([])));
+    if let Some(Value::Array(names)) = required {
+        names.push(name.into());
     }
 }
 
