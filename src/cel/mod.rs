@@ -7,6 +7,7 @@ mod cost;
 mod interpreter;
 mod library;
 mod probes;
+mod requirement;
 mod schema;
 mod syntax;
 mod transition;

@@ -167,7 +167,8 @@ impl Solver {
         let built = self.build(&branch);
         let Some(value) = built.value() else { return Answer::Impossible };
 
-        let mut failed: [Vec<(usize, Vec<&[Claim]>)>; 2] = Default::default();
+        // For each side, the choices that the value fails, by index and with the options still open.
+        let mut failed = [Vec::new(), Vec::new()];
         let choices = branch.choices.clone();
         for (index, choice) in choices.iter().enumerate() {
             let is_open = |option: &&[Claim]| {

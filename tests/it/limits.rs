@@ -15,8 +15,10 @@ fn diff(old: &Value, new: &Value) -> Ran {
     run(schemagate().arg("diff").args(files).args(["--output", "json"]))
 }
 
+type Link = fn(Value) -> Value;
+
 /// `length` definitions, each made by `link` from a reference to the next, and then `last`.
-fn chain(length: usize, link: fn(Value) -> Value, last: &str) -> Value {
+fn chain(length: usize, link: Link, last: &str) -> Value {
     let mut definitions: Map<_, _> = (0..length)
         .map(|at| (at.to_string(), link(json!({"$ref": format!("#/$defs/{}", at + 1)}))))
         .collect();
@@ -26,7 +28,7 @@ fn chain(length: usize, link: fn(Value) -> Value, last: &str) -> Value {
 
 #[test]
 fn long_and_branching_chains_of_references_never_pass_for_compatible() {
-    let links: [(usize, fn(Value) -> Value); 5] = [
+    let links: [(usize, Link); 5] = [
         (5000, |next| next),
         (3000, |next| json!({"type": "object", "properties": {"a": next}})),
         (3000, |next| json!({"type": "array", "items": next})),

@@ -93,8 +93,10 @@ pub fn assertions(schema: &Value) -> Lowered<'_, Vec<Term<ShapeId>>> {
     let step = |step: &Value| step.as_number().filter(|_| step.as_f64() > Some(0.0)).cloned();
     terms.extend(keyword(schema, "multipleOf", "a positive number", step)?.map(Term::MultipleOf));
 
-    let bounds: [(_, _, fn(Limit) -> Term<ShapeId>); 2] =
-        [("minimum", "exclusiveMinimum", Term::Minimum), ("maximum", "exclusiveMaximum", Term::Maximum)];
+    let bounds = [
+        ("minimum", "exclusiveMinimum", Term::Minimum as fn(_) -> _),
+        ("maximum", "exclusiveMaximum", Term::Maximum),
+    ];
     for (inclusive, exclusive, bound) in bounds {
         // Draft 4 and OpenAPI have a flag where later drafts have a number.
         terms.extend(

@@ -1,0 +1,152 @@
+//! The keys of two objects: those that stay, go and come, and what each version makes of keys it does not declare.
+
+use std::collections::VecDeque;
+
+use foldhash::HashSet;
+
+use super::conditions::conditions;
+use crate::compat::change::{Change, Suspicion};
+use crate::compat::fields;
+use crate::compat::walk::Walk;
+use crate::model::{Field, Kind, Name, Node, Path, Segment, Side, Term};
+use crate::report::Rule;
+use crate::subsume::{Documents, Regexes};
+
+/// Compares two object alternatives. `position` is all that the new version allows in their place.
+pub fn objects<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, position: Node<'a>) {
+    let here = Path::default();
+    conditions(walk, (old, old), (new, position), &here);
+    let mut regexes = Regexes::default();
+    let mut declared = None;
+    for before in old.fields().iter().filter(|field| field.is_on(Side::Input)) {
+        let (path, value) = (here.child(Segment::Field(&before.name)), old.at(before.shape));
+        match new.field(&before.name) {
+            Some(after) if after.is_on(Side::Input) => {
+                fields::changes(before, after, walk.versions, Side::Input)
+                    .into_iter()
+                    .for_each(|change| walk.report(&path, change));
+                walk.values(value, new.at(after.shape), &path);
+            }
+            Some(_) => walk.report(&path, fields::became_read_only()),
+            None if let Some(values) = undeclared(new, &before.name, &mut regexes, walk) => {
+                walk.values(value, values, &path)
+            }
+            None if is_closed(new) || forbids(new, &before.name) => {
+                report_gone(walk, before, old, Some(Suspicion::of(value, [])), &here)
+            }
+            // It may live on in a condition, or in another variant.
+            None if declared
+                .get_or_insert_with(|| position.declared_keys())
+                .contains(before.name.as_str()) => {}
+            None => report_gone(walk, before, old, None, &here),
+        }
+    }
+    for after in
+        new.fields().iter().filter(|field| field.is_on(Side::Input) && old.field(&field.name).is_none())
+    {
+        let (path, value) = (here.child(Segment::Field(&after.name)), new.at(after.shape));
+        fields::optional_arrival(after, value, walk.versions)
+            .into_iter()
+            .for_each(|change| walk.report(&path, change));
+        match undeclared(old, &after.name, &mut regexes, walk) {
+            Some(values) => walk.values(values, value, &path),
+            None if is_closed(old) => {}
+            None => newly_declared(walk, value, path),
+        }
+    }
+    for (pattern, values) in &new.shape().others {
+        if let Some(before) = others(old, pattern.as_ref()) {
+            walk.values(before, new.at(*values), &here.child(Segment::Values));
+        }
+    }
+}
+
+/// A key that is refused now is a suspect. One that is merely ignored breaks only those who mean it as a setting.
+pub fn report_gone<'a>(
+    walk: &mut Walk<'a>,
+    field: &'a Field,
+    parent: Node<'a>,
+    refusal: Option<Suspicion<'a>>,
+    path: &Path<'a>,
+) {
+    let Some(change) = fields::gone(field, parent.at(field.shape), None, Side::Input) else { return };
+    let change = change.fix("Stop setting it.");
+    let change = match refusal {
+        Some(suspicion) => change.suspecting(suspicion),
+        None if walk.versions.documents == Documents::Written => {
+            change.because("documents that set it stay valid, but the setting is ignored")
+        }
+        None => return,
+    };
+    walk.report(&path.child(Segment::Field(&field.name)), change);
+}
+
+/// A key that the old version let through unchecked. To those who never set it, that matters only if it can be nothing but null.
+fn newly_declared<'a>(walk: &mut Walk<'a>, value: Node<'a>, path: Path<'a>) {
+    let narrowed = |value: Node| {
+        let change =
+            Change::breaking(Rule::TypeChanged, format!("took any value, and is now declared as {value}"))
+                .showing("any", value);
+        let suspicion =
+            Suspicion { given: None, documents: Some(Documents::Valid), ..Suspicion::of(value, [value]) };
+        change.fix("Give it a value of the declared type, or stop setting it.").suspecting(suspicion)
+    };
+    if walk.versions.documents == Documents::Valid {
+        return walk.report(&path, narrowed(value));
+    }
+    let mut seen = HashSet::default();
+    let mut queue = VecDeque::from([(path, value)]);
+    while let Some((path, value)) = queue.pop_front() {
+        if *value.kind() == Kind::Null {
+            walk.report(&path, narrowed(value));
+        } else if seen.insert(value.id) {
+            queue.extend(
+                value
+                    .fields()
+                    .iter()
+                    .map(|field| (path.child(Segment::Field(&field.name)), value.at(field.shape))),
+            );
+        }
+    }
+}
+
+/// The shape that an object gives to a key that it does not declare.
+fn undeclared<'a>(object: Node<'a>, key: &str, regexes: &mut Regexes, walk: &Walk) -> Option<Node<'a>> {
+    let others = &object.shape().others;
+    let matching = others.iter().find(|(pattern, _)| {
+        pattern.as_ref().is_some_and(|pattern| regexes.matches(pattern, key) == Some(true))
+    });
+    let values = object.at(matching.or_else(|| others.iter().find(|(pattern, _)| pattern.is_none()))?.1);
+    // Where unknown keys are ignored, allowing them in so many words is no different from saying nothing.
+    (*values.kind() != Kind::Any || !walk.versions.new.semantics.ignores_unknown_keys()).then_some(values)
+}
+
+pub fn others<'a>(object: Node<'a>, pattern: Option<&Name>) -> Option<Node<'a>> {
+    object
+        .shape()
+        .others
+        .iter()
+        .find(|(other, _)| other.as_ref() == pattern)
+        .map(|&(_, values)| object.at(values))
+}
+
+/// The patterns that an object admits beside its declared keys, if it admits nothing else.
+pub fn closure(object: Node<'_>) -> Option<&[Name]> {
+    object.conditions().into_iter().find_map(|condition| match condition.term() {
+        Term::Others { patterns, value, .. } if object.at(*value).term().is_false() => {
+            Some(patterns.as_slice())
+        }
+        _ => None,
+    })
+}
+
+pub fn is_closed(object: Node) -> bool {
+    closure(object).is_some()
+}
+
+fn forbids(object: Node, key: &str) -> bool {
+    object
+        .conditions()
+        .iter()
+        .any(|condition| matches!(condition.term(), Term::Property(name, _) if name == key))
+}
