@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use sqlx::postgres::PgConnectOptions;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -85,7 +85,7 @@ impl Serve {
         stopping: watch::Receiver<bool>,
     ) -> Result<()> {
         let store = tokio::select! {
-            store = Store::open(database) => store.context("cannot open the database")?,
+            store = Store::open(database) => store.map_err(|error| anyhow!("cannot open the database: {error}"))?,
             () = stopped(stopping.clone()) => return Ok(()),
         };
         let registry = Arc::new(Registry::new(store));

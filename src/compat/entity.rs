@@ -7,7 +7,7 @@ use super::proof::{Judges, Prover};
 use super::scope::Platform;
 use super::walk::{Pair, Versions};
 use super::{Named, api_versions, fields, moves, signature};
-use crate::model::{Conversion, EntityId, EntityKind, Immutability, Node, Path, Side};
+use crate::model::{Conversion, EntityId, EntityKind, Field, Immutability, Node, Path, Side};
 use crate::report::{Affects, Confidence, Finding, Rule, Severity};
 
 /// Moved subtrees are compared with their targets, and so are moves within those, this many times over.
@@ -105,9 +105,14 @@ impl<'a> Comparison<'a> {
         // Another state version means that the provider's upgrader, not the decoder, reads the old state.
         let decodes_state = is_same_entity && versions.is_none_or(|(old, new)| old == new);
         let sides = Side::ALL.into_iter().filter(|&side| side != Side::State || decodes_state);
+        let second_inputs = old
+            .second_input
+            .zip(new.second_input)
+            .map(|(old, new)| (Side::Input, old_schema.shapes.node(old), new_schema.shapes.node(new)));
         let roots = Roots(
             sides
                 .filter_map(|side| Some((side, old_schema.root(old, side)?, new_schema.root(new, side)?)))
+                .chain(second_inputs)
                 .collect(),
         );
 
@@ -239,11 +244,19 @@ fn tell_one_sided_removal<'a>(placed: &mut Placed<'a>, roots: &Roots<'a>) {
 /// Drops what the rest of the entity shows to be no news.
 fn in_context<'a>(mut placed: Placed<'a>, id: &EntityId, roots: &Roots<'a>) -> Option<Placed<'a>> {
     let is_replaceable = matches!(id.kind, EntityKind::Resource | EntityKind::Root);
-    if matches!(placed.change.rule, Rule::BecameImmutable | Rule::BecameMutable) {
+    let rule = placed.change.rule;
+    if matches!(rule, Rule::BecameImmutable | Rule::BecameMutable) {
         let (old, new) = roots.on(Side::Input).filter(|_| is_replaceable)?;
-        let root = if placed.change.rule == Rule::BecameImmutable { old } else { new };
-        placed.places = placed.places.filter(|path| !is_pinned_from_above(root, path))?;
+        let root = if rule == Rule::BecameImmutable { old } else { new };
+        let is_pinned = |field: &Field| field.immutability == Some(Immutability::Enforced);
+        placed.places = placed.places.filter(|path| !has_ancestor(root, Side::Input, path, is_pinned))?;
         placed.change.affects.remove(&Affects::Config);
+    } else if matches!(rule, Rule::BecameSensitive | Rule::SensitivityRemoved) {
+        let (side, old, new) =
+            *roots.0.iter().find(|(side, ..)| *side == Side::Output).or(roots.0.first())?;
+        let root = if rule == Rule::BecameSensitive { old } else { new };
+        placed.places =
+            placed.places.filter(|path| !has_ancestor(root, side, path, |field| field.sensitive))?;
     } else if !is_replaceable && placed.change.affects.remove(&Affects::Replacement) {
         placed.change.because.clear();
     }
@@ -265,12 +278,12 @@ fn drop_echoed_defaults(changes: &mut Vec<Placed>) {
     changes.retain(|placed| !(is_default(placed) && above.contains(&placed.places.shortest.names())));
 }
 
-fn is_pinned_from_above(root: Node, path: &Path) -> bool {
+/// Whether a field above `path` has a mark that reaches down to it.
+fn has_ancestor(root: Node, side: Side, path: &Path, is_marked: impl Fn(&Field) -> bool) -> bool {
     let names = path.names();
-    (1..names.len()).any(|depth| {
-        let ancestor = root.descend(names[..depth].iter().copied(), Side::Input);
-        ancestor.is_some_and(|ancestor| ancestor.field.immutability == Some(Immutability::Enforced))
-    })
+    (1..names.len())
+        .filter_map(|depth| root.descend(names[..depth].iter().copied(), side))
+        .any(|ancestor| is_marked(ancestor.field))
 }
 
 fn note_missing_upgrader(change: &mut Change, state_version: Option<u64>) {

@@ -130,14 +130,14 @@ fn computed_removed<'a>(old: &'a Field, new: &'a Field, _: Versions) -> Option<C
         && new.access == Access::ReadWrite)
         .then(|| {
             Change::breaking(Rule::ComputedRemoved, "is no longer filled in by the provider")
-                .because("where it is left out, the value that the API chose turns into a diff")
+                .because("where it is left out, it reads as null or shows as a diff")
                 .showing("optional, computed", "optional")
                 .affecting([Affects::References])
         })
 }
 
 fn literal_only<'a>(old: &'a Field, new: &'a Field, _: Versions) -> Option<Change<'a>> {
-    (new.literal_depth > old.literal_depth).then(|| {
+    (new.literal_levels & !old.literal_levels != 0).then(|| {
         Change::breaking(Rule::ConstraintTightened, "now takes only plain values")
             .because("the output of another resource is refused")
             .showing("any input", "plain value")

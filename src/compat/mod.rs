@@ -126,8 +126,12 @@ fn unused_types_gone(old: &Schema, new: &Schema) -> Vec<Finding> {
     }
     let kept: HashSet<_> = new.shapes.nodes().filter_map(Node::name).collect();
     let mut used = HashSet::default();
-    let mut pending: Vec<_> =
-        old.entities.values().flat_map(|entity| [entity.input, entity.output]).flatten().collect();
+    let mut pending: Vec<_> = old
+        .entities
+        .values()
+        .flat_map(|entity| [entity.input, entity.second_input, entity.output])
+        .flatten()
+        .collect();
     while let Some(id) = pending.pop() {
         if used.insert(id) {
             pending.extend(old.shapes.node(id).shape().children());

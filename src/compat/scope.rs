@@ -152,7 +152,10 @@ pub fn find_entity<'a>(
     let of_kind = || schema.entities.iter().filter(|(id, _)| kind.is_none_or(|kind| kind == id.kind));
     of_kind().find(|(id, _)| id.name == name).ok_or_else(|| {
         let start = &name[..name.floor_char_boundary(LONGEST_NAME)];
-        let closest = of_kind().map(|(id, _)| &id.name).min_by_key(|other| strsim::levenshtein(other, start));
+        let closest = of_kind()
+            .map(|(id, _)| &id.name)
+            .filter(|other| !other.is_empty())
+            .min_by_key(|other| strsim::levenshtein(other, start));
         ScopeError::UnknownEntity {
             schema: called,
             name: name.to_owned(),

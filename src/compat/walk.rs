@@ -299,6 +299,7 @@ fn written(field: &Field, node: Node) -> String {
         (Syntax::Block, _) if node.shape().size.max == Some(1) => "a block".to_owned(),
         (Syntax::Block, Kind::Map(_)) => "labelled blocks".to_owned(),
         (Syntax::Block, _) => "blocks".to_owned(),
+        (Syntax::Either, _) => format!("a {node} that takes either syntax"),
         _ => format!("an attribute of type {node}"),
     }
 }

@@ -87,6 +87,8 @@ impl Side {
 #[derive(Default)]
 pub struct Entity {
     pub input: Option<ShapeId>,
+    /// Another way to give much the same inputs, as a Pulumi stack's config is for its provider.
+    pub second_input: Option<ShapeId>,
     pub output: Option<ShapeId>,
     /// The shape that saved state is decoded with, where the format decodes it strictly.
     pub state: Option<ShapeId>,

@@ -76,8 +76,8 @@ pub struct Field {
     pub default: Option<Box<Value>>,
     /// The deprecation notice, which may be empty.
     pub deprecation: Option<Name>,
-    /// How many levels of the value must be known before anything runs.
-    pub literal_depth: u8,
+    /// A bit for each level of the value, outermost first, that must be known before anything runs.
+    pub literal_levels: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,7 +105,7 @@ pub enum Syntax {
     Either,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Immutability {
     /// A note on what the provider does. On an object it covers only presence and count.
     Documented,
@@ -135,7 +135,7 @@ impl Field {
             pinned: Pinned::default(),
             default: None,
             deprecation: None,
-            literal_depth: 0,
+            literal_levels: 0,
         }
     }
 

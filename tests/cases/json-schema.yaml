@@ -160,3 +160,9 @@ cases:
     old: { type: object, required: [x], additionalProperties: false, properties: { a: *string } }
     new: { type: object, required: [x], additionalProperties: false, properties: { a: *integer } }
     expect: ["warning type-changed :a {config}"]
+
+  - name: sloppy annotations do not cost the witness
+    old: { title: null, properties: { title: { type: string, examples: x, deprecated: soon } } }
+    new: { title: null, properties: { title: *integer } }
+    expect: ["breaking type-changed :title {config}"]
+    says: ['"document":{"title":"a"}']

@@ -208,3 +208,13 @@ cases:
       - breaking shape-mismatch Barn:fresh {config references}
       - info shape-mismatch Barn:mended
       - info shape-mismatch Barn:stays
+
+  - name: config and provider do not hide each other's changes
+    old: { name: farm, config: { variables: *ab }, provider: { inputProperties: *ab } }
+    new: { name: farm, config: { variables: { a: *string, b: *list } }, provider: { inputProperties: *b } }
+    expect: ["breaking attribute-removed farm:a {config}", "breaking type-changed farm:b {config}"]
+
+  - name: plain counts level by level, and empty sections may be null
+    old: { name: farm, config: null, resources: { "farm::Barn": { required: null, inputProperties: { a: { type: array, items: *string, plain: true } } } } }
+    new: { name: farm, resources: { "farm::Barn": { inputProperties: { a: { type: array, items: { type: string, plain: true } } } } } }
+    expect: ["breaking constraint-tightened Barn:a {config}"]

@@ -205,3 +205,20 @@ cases:
       - breaking attribute-removed farm_barn:min_size {config references state}
       - breaking attribute-removed farm_barn:name {config references state}
       - breaking attribute-removed farm_barn:side_door_code {config references state}
+
+  - name: opposites, acronyms and longer names are other things
+    old: { attributes: { herd_pen_min_count: *number, sqs: *bool, milking: *string, feed_policy_document: *list } }
+    new: { attributes: { herd_pen_max_count: *number, sns: *bool, milkingparlour: *string, feed_policy_regions: *list } }
+    flags: [--rule, attribute-moved]
+    expect: []
+
+  - name: nothing moves between branches that have nothing to do with each other
+    old: { block_types: { door_key: { nesting_mode: single, block: { attributes: { owner: *string } } }, pump: &single { nesting_mode: single } } }
+    new: { block_types: { door_key: *single, pump: { nesting_mode: single, block: { attributes: { door_owner: *string } } } } }
+    flags: [--severity, breaking]
+    expect: ["breaking attribute-removed farm_barn:door_key.owner {config references state}"]
+
+  - name: what a sensitive parent covered does not become sensitive
+    old: { attributes: { a: { computed: true, sensitive: true, nested_type: { nesting_mode: single, attributes: { k: *computed } } } } }
+    new: { attributes: { a: { computed: true, nested_type: { nesting_mode: single, attributes: { k: { <<: *computed, sensitive: true } } } } } }
+    expect: ["warning sensitivity-removed farm_barn:a {references}"]

@@ -105,9 +105,14 @@ impl<'a> Search<'_, 'a> {
         let around = |end: &End| Words::of(end.parents.iter().copied()).and(self.entity);
         let names = likeness((&from.words, &around(from)), (&to.words, &around(to)));
         let is_same_words = names.unexplained == (0, 0);
+        let swaps_word = names.unexplained.0 > 0 && names.unexplained.1 > 0;
         let is_named_alike = match (is_new, is_sibling) {
+            _ if swaps_word && !from.words.could_be_reworded(&to.words) => false,
             (true, true) => names.score >= NEARBY,
-            (true, false) => names.score >= ELSEWHERE && (fields > 0 || self.can_travel(to, &route)),
+            (true, false) => {
+                names.score >= ELSEWHERE
+                    && (fields > 0 || names.unexplained.1 == 0 && self.can_travel(to, &route))
+            }
             (false, true) => self.is_respelling(&names),
             (false, false) => {
                 is_same_words && (self.is_regrouped(to, &route) || route.down == 1 && !from.words.is_vague())
@@ -154,8 +159,10 @@ impl<'a> Search<'_, 'a> {
     fn can_travel(&self, to: &End, route: &Route) -> bool {
         let words = &self.from.words;
         let are_related = route.up == 0 || route.down == 0 || route.left.shares_word_with(&route.entered);
-        let is_plausible =
-            self.is_regrouped(to, route) || !words.is_vague() && (are_related || words.iter().count() > 1);
+        let is_plausible = match are_related {
+            true => self.is_regrouped(to, route) || !words.is_vague() && !to.words.is_vague(),
+            false => *words == to.words && words.iter().count() > 1 && !words.is_vague(),
+        };
         is_plausible && !enters_map(&self.from.member, &to.member)
     }
 
@@ -239,9 +246,10 @@ fn enters_map(from: &Member, to: &Member) -> bool {
     maps(to) > maps(from)
 }
 
+/// Short names, such as acronyms, are often one letter apart by chance.
 fn one_letter_apart(a: &str, b: &str) -> bool {
     let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-    a.len() >= 3
+    a.len() >= 6
         && a.len().abs_diff(b.len()) <= 1
         && strsim::osa_distance(a, b) == 1
         && digits(a) == digits(b)

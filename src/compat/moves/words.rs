@@ -20,6 +20,33 @@ const FILLER: &[&str] = &[
     "value",
 ];
 
+/// Names that differ in one of these pairs mean two things, however much else they share.
+const OPPOSITES: &[&str] = &[
+    "allow deny",
+    "client server",
+    "enable disable",
+    "first last",
+    "in out",
+    "inbound outbound",
+    "include exclude",
+    "ingress egress",
+    "input output",
+    "internal external",
+    "local remote",
+    "lower upper",
+    "min max",
+    "minimum maximum",
+    "old new",
+    "primary secondary",
+    "public private",
+    "read write",
+    "request response",
+    "source destination",
+    "source target",
+    "start end",
+    "up down",
+];
+
 /// The words of a name, in lower case and the singular.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Words(Vec<String>);
@@ -58,6 +85,14 @@ impl Words {
         self.iter().any(|word| other.best_match(word) > 0.0)
     }
 
+    /// Whether one name could be the other with a word swapped: the same thing is named, and not its opposite.
+    pub fn could_be_reworded(&self, other: &Self) -> bool {
+        let has = |words: &Self, wanted: &str| words.iter().any(|word| word == wanted);
+        let is_opposed = |(a, b)| has(self, a) && has(other, b) || has(self, b) && has(other, a);
+        self.0.last() == other.0.last()
+            && !OPPOSITES.iter().filter_map(|pair| pair.split_once(' ')).any(is_opposed)
+    }
+
     /// How much of these words is found in `other` or, failing that, around it.
     fn found_in(&self, other: &Self, surroundings: &Self) -> Coverage {
         /// A word that only the surroundings explain counts for a little less than one in the name.
@@ -65,7 +100,8 @@ impl Words {
         let mut coverage = Coverage::default();
         for word in self.iter() {
             let weight = if is_filler(word) { 0.5 } else { 1.0 };
-            let found = other.best_match(word).max(FROM_SURROUNDINGS * surroundings.best_match(word));
+            let is_around = surroundings.iter().any(|around| around == word);
+            let found = other.best_match(word).max(if is_around { FROM_SURROUNDINGS } else { 0.0 });
             coverage.total += weight;
             coverage.found += weight * found;
             coverage.missing += usize::from(found == 0.0);
@@ -105,6 +141,10 @@ fn is_filler(word: &str) -> bool {
     FILLER.contains(&word)
 }
 
+fn is_ending(letters: &str) -> bool {
+    ["d", "ed", "er", "ing", "ion", "ation", "uration", "ment"].contains(&letters)
+}
+
 fn alike(a: &str, b: &str) -> f32 {
     let (short, long) = if a.len() <= b.len() { (a, b) } else { (b, a) };
     let has_digits = long.contains(|c: char| c.is_ascii_digit());
@@ -112,7 +152,12 @@ fn alike(a: &str, b: &str) -> f32 {
         () if a == b => 1.0,
         () if has_digits => 0.0,
         // An abbreviation or another form of the word: `num` and `number`, `buffer` and `buffering`.
-        () if short.len() >= 3 && long.starts_with(short) => 0.9,
+        () if long
+            .strip_prefix(short)
+            .is_some_and(|rest| (3..=4).contains(&short.len()) || short.len() > 4 && is_ending(rest)) =>
+        {
+            0.9
+        }
         // A mended typo, or one letter more in an acronym.
         () if short.len() >= 6 && long.len() - short.len() <= 1 && strsim::osa_distance(a, b) == 1 => 0.9,
         () if short.len() >= 2

@@ -10,10 +10,17 @@ use url::Url;
 /// Stands in for the file's own address, where it has no `$id`.
 const NOWHERE: &str = "schemagate:/schema.json";
 /// Keywords whose values are data, in which an `$id` means nothing.
-const DATA: [&str; 4] = ["const", "default", "enum", "examples"];
+pub const DATA: [&str; 4] = ["const", "default", "enum", "examples"];
 /// Keywords whose keys are names that users chose.
-const BY_NAME: [&str; 6] =
-    ["$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties", "properties"];
+pub const BY_NAME: [&str; 7] = [
+    "$defs",
+    "definitions",
+    "dependencies",
+    "dependentRequired",
+    "dependentSchemas",
+    "patternProperties",
+    "properties",
+];
 pub const REFERENCES: [&str; 3] = ["$ref", "$recursiveRef", "$dynamicRef"];
 
 pub struct Resolver<'a> {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use jsonschema::Draft;
 use serde_json::Value;
 
-use super::resolver::REFERENCES;
+use super::resolver::{BY_NAME, DATA, REFERENCES};
 use crate::model::Validator;
 
 pub struct Library {
@@ -29,15 +29,39 @@ impl Library {
             let holder = schema.pointer_mut(pointer)?.as_object_mut()?;
             holder.retain(|keyword, _| !REFERENCES.contains(&keyword.as_str()));
         }
-        if let Some(root) = schema.as_object_mut() {
-            root.remove("$schema");
-        }
+        drop_annotations(&mut schema);
         jsonschema::options()
             .with_draft(self.draft)
             .should_validate_formats(false)
             .offline()
             .build(&schema)
             .ok()
+    }
+}
+
+/// The library refuses a schema over an empty `description` or a misspelled `$schema`, which bear on nothing.
+fn drop_annotations(schema: &mut Value) {
+    const ANNOTATIONS: [&str; 8] =
+        ["$comment", "$schema", "deprecated", "description", "examples", "readOnly", "title", "writeOnly"];
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(drop_annotations),
+        Value::Object(members) => {
+            // An object under such a name may be a schema that something refers to.
+            members.retain(|keyword, value| {
+                keyword == "const"
+                    || value.is_object()
+                    || !(value.is_null() || ANNOTATIONS.contains(&keyword.as_str()))
+            });
+            for (keyword, member) in
+                members.iter_mut().filter(|(keyword, _)| !DATA.contains(&keyword.as_str()))
+            {
+                match member.as_object_mut().filter(|_| BY_NAME.contains(&keyword.as_str())) {
+                    Some(named) => named.values_mut().for_each(drop_annotations),
+                    None => drop_annotations(member),
+                }
+            }
+        }
+        _ => {}
     }
 }
 

@@ -14,13 +14,13 @@ use self::spec::{Function, NamedType, Package, Primitive, Resource, TypeSpec};
 use crate::formats::ReadError;
 use crate::input::{Document, Entries, InputError, normalise_numbers};
 use crate::model::{
-    Call, Entity, EntityId, EntityKind, Fact, Field, Immutability, Kind, Name, Presence, Scalar, Schema,
-    Shape, ShapeId, ShapesBuilder,
+    Call, Entity, EntityId, EntityKind, Fact, Field, Kind, Name, Presence, Scalar, Schema, Shape, ShapeId,
+    ShapesBuilder,
 };
 
 pub const HOW_TO_DUMP: &str = "run `pulumi package get-schema NAME@VERSION`";
 /// Top-level keys of which a package has at least one.
-pub const SECTIONS: [&str; 5] = ["resources", "functions", "types", "provider", "config"];
+pub const SECTIONS: [&str; 4] = ["resources", "functions", "types", "provider"];
 
 const NOT_SHOWN: &str =
     "Pulumi schemas do not show validation, provider-side defaults or how saved state is upgraded.";
@@ -109,26 +109,22 @@ impl<'a> Lowering<'a> {
         self.entity(inputs, resource)
     }
 
-    /// Most settings stand both in `config` and in `provider`, and are one field here.
+    /// Most settings stand both in `provider` and in `config`, and one that either requires is required.
     fn provider(&mut self) -> Result<Entity, String> {
         let Package { provider, config, .. } = self.package;
-        let mut inputs = self.fields(&provider.input_properties, &provider.required_inputs)?;
-        for variable in self.fields(&config.variables, &config.required)? {
-            match inputs.iter_mut().find(|input| input.name == variable.name) {
-                Some(input) if variable.is_required() => input.presence = Presence::Required,
-                Some(_) => {}
-                None => inputs.push(variable),
-            }
-        }
-        self.entity(inputs, provider)
+        let required = [provider.required_inputs.as_slice(), &config.required].concat();
+        let inputs = self.fields(&provider.input_properties, &required)?;
+        Ok(Entity {
+            second_input: Some(self.object(&config.variables, &required)?),
+            ..self.entity(inputs, provider)?
+        })
     }
 
     fn entity(&mut self, mut inputs: Vec<Field>, resource: &Resource) -> Result<Entity, String> {
         // The SDKs take `replaceOnChanges` from the outputs, and apply it to the input of that name.
         for input in &mut inputs {
-            if resource.properties.get(&input.name).is_some_and(|output| output.replace_on_changes) {
-                input.immutability = Some(Immutability::Enforced);
-            }
+            input.immutability =
+                input.immutability.max(resource.properties.get(&input.name).and_then(TypeSpec::immutability));
         }
         Ok(Entity {
             input: Some(self.shapes.add(Kind::object(inputs))),
@@ -174,17 +170,13 @@ impl<'a> Lowering<'a> {
                     property.r#const.is_none() && required.iter().any(|key| key == name),
                 ),
                 sensitive: property.secret,
-                immutability: match property {
-                    TypeSpec { replace_on_changes: true, .. } => Some(Immutability::Enforced),
-                    TypeSpec { will_replace_on_changes: true, .. } => Some(Immutability::Documented),
-                    _ => None,
-                },
+                immutability: property.immutability(),
                 default: property
                     .default
                     .as_deref()
                     .map(|default| Box::new(normalise_numbers(default.clone()))),
                 deprecation: deprecation(&property.deprecation_message),
-                literal_depth: property.plain_depth(),
+                literal_levels: property.plain_levels(),
                 ..Field::new(name, shape)
             })
         };

@@ -1,16 +1,18 @@
 //! The parts of a package schema that bear on compatibility.
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::input::Entries;
-use crate::model::{Name, Scalar};
+use crate::model::{Immutability, Name, Scalar};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Package {
     pub name: Name,
+    #[serde(deserialize_with = "or_default")]
     pub config: Config,
+    #[serde(deserialize_with = "or_default")]
     pub provider: Resource,
     pub types: Entries<NamedType>,
     pub resources: Entries<Resource>,
@@ -22,7 +24,7 @@ pub struct Package {
 pub struct Config {
     pub variables: Entries<TypeSpec>,
     /// Whatever its name suggests, this lists the variables that must be set.
-    #[serde(rename = "defaults")]
+    #[serde(rename = "defaults", deserialize_with = "or_default")]
     pub required: Vec<Name>,
 }
 
@@ -30,9 +32,12 @@ pub struct Config {
 #[serde(default, rename_all = "camelCase", expecting = "a resource")]
 pub struct Resource {
     pub input_properties: Entries<TypeSpec>,
+    #[serde(deserialize_with = "or_default")]
     pub required_inputs: Vec<Name>,
     pub properties: Entries<TypeSpec>,
+    #[serde(deserialize_with = "or_default")]
     pub required: Vec<Name>,
+    #[serde(deserialize_with = "or_default")]
     pub aliases: Vec<Alias>,
     pub deprecation_message: Option<Name>,
 }
@@ -56,9 +61,11 @@ impl Alias {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "a function")]
 pub struct Function {
+    #[serde(deserialize_with = "or_default")]
     pub inputs: NamedType,
     pub outputs: Option<TypeSpec>,
     pub return_type: Option<TypeSpec>,
+    #[serde(deserialize_with = "or_default")]
     pub multi_argument_inputs: Vec<Name>,
     pub deprecation_message: Option<Name>,
 }
@@ -68,7 +75,9 @@ pub struct Function {
 pub struct NamedType {
     pub r#type: Option<Primitive>,
     pub properties: Entries<TypeSpec>,
+    #[serde(deserialize_with = "or_default")]
     pub required: Vec<Name>,
+    #[serde(deserialize_with = "or_default")]
     pub r#enum: Vec<EnumMember>,
 }
 
@@ -87,6 +96,7 @@ pub struct TypeSpec {
     pub r#type: Option<Primitive>,
     pub items: Option<Box<TypeSpec>>,
     pub additional_properties: Option<Box<TypeSpec>>,
+    #[serde(deserialize_with = "or_default")]
     pub one_of: Vec<TypeSpec>,
     pub plain: Plain,
     pub r#const: Option<Box<Value>>,
@@ -97,6 +107,7 @@ pub struct TypeSpec {
     pub deprecation_message: Option<Name>,
     /// Only a function's result declares an object in place.
     pub properties: Entries<TypeSpec>,
+    #[serde(deserialize_with = "or_default")]
     pub required: Vec<Name>,
 }
 
@@ -122,10 +133,23 @@ impl TypeSpec {
                 || !is_object)
     }
 
-    pub fn plain_depth(&self) -> u8 {
+    pub fn plain_levels(&self) -> u8 {
         let element = self.items.as_ref().or(self.additional_properties.as_ref());
-        u8::from(self.plain.0).saturating_add(element.map_or(0, |element| element.plain_depth()))
+        let own = u8::from(self.plain.0) | element.map_or(0, |element| element.plain_levels() << 1);
+        self.one_of.iter().fold(own, |levels, member| levels | member.plain_levels())
     }
+
+    pub fn immutability(&self) -> Option<Immutability> {
+        let documented = self.will_replace_on_changes.then_some(Immutability::Documented);
+        self.replace_on_changes.then_some(Immutability::Enforced).or(documented)
+    }
+}
+
+/// Go reads `null` as empty, and a bare key in YAML is null.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
 #[derive(Clone, Copy, Deserialize)]
