@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::schema::{Access, Selection, bearing_on, map_values};
 use super::syntax::op;
+use super::transition::Pin;
 use super::{Expr, Interpreter, Old, Outcome, SELF, probes, requirement, transition};
 use crate::input::normalise_numbers;
 use crate::model::{Expression, JsonType, Limit, Name, Term, Terms, Types};
@@ -44,7 +45,7 @@ impl<'t, T: Terms> Translator<'t, T> {
     pub fn rule(mut self, rule: &Expr, source: &str, schema: &Value, old_is_optional: bool) -> T::Id {
         let source: Name = source.split_whitespace().collect::<Vec<_>>().join(" ").into();
         if rule.compares_with_old() {
-            return transition::term(self.terms, self.interpreter, rule, source, schema, old_is_optional);
+            return self.transition(rule, source, schema, old_is_optional);
         }
         let mut holds = self.gives(rule, true, Subject { variable: SELF, schema });
         if schema["nullable"] == true {
@@ -56,6 +57,36 @@ impl<'t, T: Terms> Translator<'t, T> {
             needs: requirement::conditionally_required(rule, schema),
             holds,
         })
+    }
+
+    fn transition(&mut self, rule: &Expr, source: Name, schema: &Value, old_is_optional: bool) -> T::Id {
+        let clauses = rule.operands(op::LOGICAL_AND).into_iter();
+        let pins: Vec<_> =
+            clauses.map(|clause| Pin::of(clause, schema, old_is_optional, self.interpreter)).collect();
+        let is_marked = pins.iter().all(|pin| pin.as_ref().is_some_and(|pin| pin.is_whole));
+        let mut parts = Vec::new();
+        for Pin { path, marks, .. } in pins.into_iter().flatten() {
+            let marks = self.terms.term(Term::Marks(marks));
+            parts.push(
+                path.into_iter()
+                    .rev()
+                    .fold(marks, |inner, name| self.terms.term(Term::Property(name, inner))),
+            );
+        }
+        // An optional `oldSelf` also runs on creation, which no pair of values stands for.
+        let allows = if old_is_optional {
+            self.terms.term(Term::Opaque(source.clone(), Vec::new()))
+        } else {
+            let (rule, schema) = transition::about_edit(rule, schema);
+            self.gives(&rule, true, Subject { variable: SELF, schema: &schema })
+        };
+        let probes = if is_marked {
+            Vec::new()
+        } else {
+            probes::of(self.terms, &transition::with_one_self(rule), schema)
+        };
+        parts.push(self.terms.term(Term::Transition { source, allows, is_marked, probes }));
+        self.terms.all(parts)
     }
 
     /// The term that holds exactly where `expr` gives `result`.
@@ -211,16 +242,27 @@ impl<'t, T: Terms> Translator<'t, T> {
         Some((read, term))
     }
 
-    /// `all`, `exists` and `exists_one` over a list, where the body looks at the item alone.
+    /// `all`, `exists` and `exists_one` over a list or the keys of a map, where the body looks at one of them alone.
     fn quantifier(&mut self, expr: &Expr, result: bool, subject: Subject) -> Option<T::Id> {
         let Expr::Loop { kind, range, variables, body } = expr else { return None };
         let ([variable], [body]) = (variables.as_slice(), body.as_slice()) else { return None };
-        let list = Read::of(range, subject).filter(|list| list.access.schema["type"] == "array")?;
+        let list = Read::of(range, subject)?;
         if variable != subject.variable && body.mentions(subject.variable) {
             return None;
         }
-        let item = Subject { variable, schema: &list.access.schema["items"] };
+        let (item, key) =
+            (Subject { variable, schema: &list.access.schema["items"] }, json!({"type": "string"}));
+        let key = map_values(list.access.schema).map(|_| Subject { variable, schema: &key });
         let holds = match (kind.as_str(), result) {
+            ("all", true) | ("exists", false) if let Some(key) = key => {
+                Term::Keys(self.gives(body, result, key))
+            }
+            ("all", false) | ("exists", true) if let Some(key) = key => {
+                let settles = self.gives(body, result, key);
+                let none = Term::Keys(self.terms.not(settles));
+                Term::Not(self.terms.term(none))
+            }
+            _ if list.access.schema["type"] != "array" => return None,
             ("all", true) | ("exists", false) => Term::ItemsFrom(0, self.gives(body, result, item)),
             ("all", false) | ("exists", true) => Term::AtLeast(1, self.gives(body, result, item)),
             ("exists_one" | "existsOne", _) => {
@@ -290,8 +332,11 @@ impl<'t, T: Terms> Translator<'t, T> {
         let about_self = expr.rewrite(&mut |part| {
             (*part == Expr::Name(subject.variable.to_owned())).then(|| Expr::Name(SELF.to_owned()))
         });
-        let expression =
-            Expression { source: about_self.to_string(), result, schema: bearing_on(expr, subject.schema) };
+        let expression = Expression {
+            source: in_standard_order(&about_self).to_string(),
+            result,
+            schema: bearing_on(expr, subject.schema),
+        };
         let probes = probes::of(self.terms, &about_self, subject.schema);
         parts.push(self.terms.term(Term::Computed { expression: expression.into(), probes }));
         self.terms.all(parts)
@@ -362,6 +407,20 @@ fn is_condition(expr: &Expr) -> bool {
         IN,
     ];
     expr.as_call().is_some_and(|(function, _)| conditions.contains(&function))
+}
+
+/// The expression with each comparison facing one way, so that turning one round changes nothing.
+fn in_standard_order(expr: &Expr) -> Expr {
+    expr.rewrite(&mut |part| {
+        let (operator, [left, right]) = part.as_call()? else { return None };
+        let is_backwards = match operator {
+            op::GREATER | op::GREATER_EQUALS => true,
+            op::EQUALS | op::NOT_EQUALS => left.to_string() > right.to_string(),
+            _ => false,
+        };
+        is_backwards
+            .then(|| Expr::call(mirrored(operator), vec![in_standard_order(right), in_standard_order(left)]))
+    })
 }
 
 /// The operator that says the same with its operands swapped.

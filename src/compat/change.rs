@@ -40,16 +40,24 @@ pub struct Suspicion<'a> {
     pub with_key: Option<&'a str>,
     /// The value stands this many steps above the place, as the parent of a missing key does.
     pub above: usize,
-    /// Set if the break is an edit, with terms of the new version that lead to values worth trying.
-    pub edits: Option<&'a [ShapeId]>,
+    /// Set if the break is an edit.
+    pub edit: Option<Edit<'a>>,
     /// Overrides the reading.
     pub documents: Option<Documents>,
+}
+
+#[derive(Clone)]
+pub enum Edit<'a> {
+    /// Of a value that is now marked.
+    Marked,
+    /// One that the `old` rules allow and the `new` one does not. Its `probes` lead to values worth trying.
+    Ruled { old: Vec<ShapeId>, new: ShapeId, probes: &'a [ShapeId] },
 }
 
 impl Suspicion<'_> {
     pub fn of<const N: usize>(given: Node, violates: [Node; N]) -> Self {
         let violates = violates.iter().map(|node| node.id).collect();
-        Self { given: Some(given.id), violates, with_key: None, above: 0, edits: None, documents: None }
+        Self { given: Some(given.id), violates, with_key: None, above: 0, edit: None, documents: None }
     }
 }
 

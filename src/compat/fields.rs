@@ -1,6 +1,6 @@
 //! The rules about a field itself, as opposed to the value it holds.
 
-use super::change::{Change, Clue, Suspicion};
+use super::change::{Change, Clue, Edit, Suspicion};
 use super::walk::{Versions, judged};
 use crate::model::{Access, Fact, Field, Immutability, Name, Node, Presence, Side, Syntax};
 use crate::report::{Affects, Rule};
@@ -203,7 +203,8 @@ fn immutability<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Optio
     let change =
         Change::breaking(Rule::BecameImmutable, predicate).because(versions.new.semantics.edit_immutable());
     let value = versions.old.shapes.node(old.shape);
-    let suspicion = value.shape().accepts.map(|_| Suspicion { edits: Some(&[]), ..Suspicion::of(value, []) });
+    let suspicion =
+        value.shape().accepts.map(|_| Suspicion { edit: Some(Edit::Marked), ..Suspicion::of(value, []) });
     Some(Change { suspicion, ..change }.showing("mutable", after).affecting([Affects::Replacement]))
 }
 

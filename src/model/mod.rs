@@ -22,7 +22,9 @@ pub use node::{Member, Node};
 pub use path::{Path, Segment};
 pub use semantics::{Conversion, Fact, Mismatch, Semantics};
 pub use shape::{Access, Bounds, Field, Immutability, Kind, Pinned, Presence, Scalar, Shape, Syntax};
-pub use term::{Expression, JsonType, Limit, Marks, StringFormat, Term, Terms, Types};
+pub use term::{
+    EDIT_AFTER, EDIT_BEFORE, Expression, JsonType, Limit, Marks, StringFormat, Term, Terms, Types,
+};
 
 pub type Name = compact_str::CompactString;
 

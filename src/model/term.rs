@@ -8,6 +8,10 @@ use serde_json::{Number, Value};
 
 use super::{Name, Pinned};
 
+/// The keys of the object that stands for an edit.
+pub const EDIT_BEFORE: &str = "before";
+pub const EDIT_AFTER: &str = "after";
+
 /// `T` refers to another term.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Term<T> {
@@ -62,9 +66,12 @@ pub enum Term<T> {
         expression: Box<Expression>,
         probes: Vec<T>,
     },
-    /// A CEL rule about edits. It holds for any one value.
+    /// A CEL rule about edits, which holds for any one value. `allows` is about an object with [`EDIT_BEFORE`] and
+    /// [`EDIT_AFTER`]. With `is_marked`, marks beside it say all that it does.
     Transition {
         source: Name,
+        allows: T,
+        is_marked: bool,
         probes: Vec<T>,
     },
     /// Something that is not understood, such as an outside reference. It equals itself, and nothing more is known.
@@ -227,7 +234,9 @@ impl<T: Copy> Term<T> {
             Self::Any(terms) => Term::Any(each(&terms)),
             Self::One(terms) => Term::One(each(&terms)),
             Self::Computed { expression, probes } => Term::Computed { expression, probes: each(&probes) },
-            Self::Transition { source, probes } => Term::Transition { source, probes: each(&probes) },
+            Self::Transition { source, allows, is_marked, probes } => {
+                Term::Transition { source, is_marked, probes: each(&probes), allows: f(allows) }
+            }
             Self::Opaque(what, terms) => Term::Opaque(what, each(&terms)),
             Self::Not(term) => Term::Not(f(term)),
             Self::Violates(term) => Term::Violates(f(term)),

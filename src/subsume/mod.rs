@@ -18,7 +18,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde_json::Value;
 
-pub use regexes::{Regexes, is_supported_pattern};
+pub use regexes::{Regexes, in_rust_syntax, is_supported_pattern};
 
 use crate::cel::Interpreter;
 use crate::model::{Digest, Node, Term, Terms};

@@ -107,7 +107,7 @@ fn parse(pattern: &str) -> Option<Hir> {
 }
 
 /// ECMA-262 and RE2 keep `\d`, `\w` and `\b` to ASCII, and give no meaning to some characters that Rust does.
-fn in_rust_syntax(pattern: &str) -> String {
+pub fn in_rust_syntax(pattern: &str) -> String {
     let mut rust = String::new();
     let mut in_class = false;
     let mut rest = pattern;
@@ -118,6 +118,11 @@ fn in_rust_syntax(pattern: &str) -> String {
                 && braced[1..].trim_end_matches('}').chars().all(|c| c.is_ascii_digit() || c == ',')
         };
         let length = match next {
+            '\\' if let Some(joined) = surrogate_pair(rest) => {
+                rust.push(joined);
+                rest = &rest[r"\uD800\uDC00".len()..];
+                continue;
+            }
             '\\' if ["\\p{", "\\P{", "\\u{", "\\x{"].iter().any(|start| rest.starts_with(start)) => {
                 through("}")
             }
@@ -134,6 +139,7 @@ fn in_rust_syntax(pattern: &str) -> String {
             (r"\W", _) => "[^0-9A-Za-z_]",
             (r"\b", false) => r"(?-u:\b)",
             (r"\B", false) => r"(?-u:\B)",
+            (r"\Z", false) => "$",
             (r"\<", _) => "<",
             (r"\>", _) => ">",
             ("{", false) => r"\{",
@@ -147,6 +153,12 @@ fn in_rust_syntax(pattern: &str) -> String {
         rest = &rest[length..];
     }
     rust
+}
+
+/// Java and JavaScript spell a character beyond the basic plane as two escapes.
+fn surrogate_pair(text: &str) -> Option<char> {
+    let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix(r"\u")?, 16).ok();
+    char::decode_utf16([unit(0)?, unit(6)?]).next()?.ok().filter(|joined| joined.len_utf16() == 2)
 }
 
 fn collect_boundaries(hir: &Hir, boundaries: &mut BTreeSet<u32>) {
@@ -184,6 +196,7 @@ mod tests {
             (r"^\${{.*}}$", "${{ x }}", Some(true)),
             (r"^[[a]\p{L}$", "[é", Some(true)),
             (r"\bx", "a x", Some(true)),
+            (r"\A[\uD800\uDC00-\uDBFF\uDFFF]\Z", "😀", Some(true)),
             ("^(?!a)", "b", None),
         ] {
             assert_eq!(regexes.matches(pattern, text), expected, "{pattern}");

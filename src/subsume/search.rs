@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::{Answer, Claim, Documents, Solver, TermId};
-use crate::model::{JsonType, Term, Terms, Types};
+use crate::model::{Expression, JsonType, Term, Terms, Types};
 
 /// How many combinations of probes are tried to satisfy a CEL expression.
 const MAX_PROBINGS: usize = 60;
@@ -113,12 +113,25 @@ impl Solver {
                     let excluded = values.iter().filter(|value| JsonType::of(value) == branch.json_type);
                     pending.extend(excluded.map(|value| claim.on(self.exactly(value))));
                 }
+                // Probes are only hints, so two terms that differ in them alone are one.
+                (Term::Computed { expression, .. }, holds)
+                    if branch
+                        .atoms
+                        .iter()
+                        .any(|other| other.holds != holds && self.computes(other.term, expression)) =>
+                {
+                    return false;
+                }
                 (atom, _) if atom.concerns().has(branch.json_type) => branch.atoms.push(claim),
                 (_, true) => {}
                 (_, false) => return false,
             }
         }
         true
+    }
+
+    fn computes(&self, id: TermId, wanted: &Expression) -> bool {
+        matches!(&*self.get(id), Term::Computed { expression, .. } if **expression == *wanted)
     }
 
     fn exactly_one(&mut self, terms: &[TermId], claim: Claim) -> Vec<Vec<Claim>> {

@@ -17,6 +17,9 @@ type Wanted = (usize, bool);
 
 impl Solver {
     pub(super) fn string(&mut self, atoms: &[(Claim, &Term<TermId>)]) -> Answer {
+        if let Some(unused) = self.unused_string(atoms) {
+            return unused;
+        }
         let mut sizes = Sizes::ANY;
         let mut patterns: Vec<(String, bool)> = Vec::new();
         let mut unmet_formats = Vec::new();
@@ -60,6 +63,23 @@ impl Solver {
                 search(self, &patterns).value().cloned().map_or(Answer::Impossible, Answer::Unknown)
             }
             answer => answer,
+        }
+    }
+
+    /// An automaton for many excluded strings is costly, and counting past them usually finds a free one.
+    fn unused_string(&mut self, atoms: &[(Claim, &Term<TermId>)]) -> Option<Answer> {
+        const MANY: usize = 30;
+        const STEPS_EACH: usize = 100;
+        let excluded = atoms.iter().map(|(claim, term)| match term {
+            Term::Values(values) if !claim.holds => values.len(),
+            _ => 0,
+        });
+        let count = excluded.max().filter(|&count| count >= MANY)?;
+        let claims: Vec<Claim> = atoms.iter().map(|&(claim, _)| claim).collect();
+        let mut counted = ["a", "", "A"].into_iter().map(|start| Value::from(format!("{start}{count}")));
+        match counted.find(|candidate| self.meets_all(&claims, candidate) == Some(true)) {
+            Some(free) => Some(Answer::Found(free)),
+            None => (!self.spend(count * STEPS_EACH)).then_some(Answer::OUT_OF_REACH),
         }
     }
 

@@ -293,3 +293,56 @@ cases:
         forProvider: { type: object, properties: { region: *string, secrets: { type: array, items: *one } } }
         initProvider: { type: object, properties: { secrets: *list } }
     expect: ["breaking shape-mismatch barns.example.com/v1:spec.initProvider.secrets[*] {config references}"]
+
+  - name: a rule about edits breaks only if the old version allowed an edit that it refuses
+    old:
+      type: object
+      properties:
+        flag: { type: boolean }
+        name: &fixed { <<: *short, x-kubernetes-validations: [{ rule: self == oldSelf }] }
+        phase: { type: string, enum: [a, b] }
+        pair: { <<: *pair, x-kubernetes-validations: [{ rule: self.min == oldSelf.min && self.max == oldSelf.max }] }
+    new:
+      type: object
+      properties:
+        flag: { type: boolean, x-kubernetes-validations: [{ rule: oldSelf != true || self == true }] }
+        name: { <<: *short, x-kubernetes-validations: [{ rule: oldSelf == '' || oldSelf == self }] }
+        phase: { type: string, enum: [a, b, c], x-kubernetes-validations: [{ rule: oldSelf != 'c' || self == 'c' }] }
+        pair: { <<: *pair, x-kubernetes-validations: [{ rule: self.min == oldSelf.min }] }
+    expect:
+      - breaking cel-rule-added barns.example.com/v1:spec.flag {config}
+      - info became-mutable barns.example.com/v1:spec.name
+      - info became-mutable barns.example.com/v1:spec.pair.max
+      - info enum-widened barns.example.com/v1:spec.phase
+    says: ['"spec":{"flag":true}},"edited"']
+
+  - name: a pin that reads through an optional parent refuses edits without it
+    old: { type: object, properties: { disk: { type: object, required: [kind], properties: { kind: *fixed } } } }
+    new:
+      type: object
+      properties: { disk: { type: object, required: [kind], properties: { kind: *short } } }
+      x-kubernetes-validations: [{ rule: self.disk.kind == oldSelf.disk.kind }]
+    expect: ["breaking cel-rule-added barns.example.com/v1:spec {config}"]
+
+  - name: rules over the keys of a map, and comparisons turned round
+    old:
+      type: object
+      properties:
+        labels: &labels { type: object, maxProperties: 4, additionalProperties: *short }
+        range: { <<: *pair, required: [min, max], x-kubernetes-validations: [{ rule: self.min <= self.max }] }
+    new:
+      type: object
+      properties:
+        labels: { <<: *labels, x-kubernetes-validations: [{ rule: "self.all(k, k != 'owner')" }] }
+        range: { <<: *pair, required: [min, max], x-kubernetes-validations: [{ rule: self.max >= self.min }] }
+    expect: ["breaking cel-rule-added barns.example.com/v1:spec.labels {config}"]
+    says: ['"labels":{"owner":"a"}']
+
+  - name: a bound that an old rule may imply is not called a break
+    old: &ordered
+      type: object
+      required: [min, max]
+      properties: { min: &natural { type: integer, minimum: 0 }, max: *integer }
+      x-kubernetes-validations: [{ rule: self.min <= self.max }]
+    new: { <<: *ordered, properties: { min: *natural, max: *natural } }
+    expect: ["undecided constraint-tightened barns.example.com/v1:spec.max {config}"]

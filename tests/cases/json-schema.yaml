@@ -166,3 +166,14 @@ cases:
     new: { title: null, properties: { title: *integer } }
     expect: ["breaking type-changed :title {config}"]
     says: ['"document":{"title":"a"}']
+
+  - name: a rewritten pattern does not hide what changed under it
+    old: { additionalProperties: false, patternProperties: { "^[a-z]+$": { properties: { a: *string, b: *string } } } }
+    new: { additionalProperties: false, patternProperties: { "^[a-z0-9]+$": { properties: { a: *string } } } }
+    expect: ["breaking attribute-removed :*.b {config}"]
+
+  - name: a loosely spelled pattern costs no witness, and neither does a long list of distinct items
+    old: { properties: { a: &loose { type: string, pattern: "^[\\w-.]+\\Z" }, b: &distinct { type: array, items: *string, uniqueItems: true } } }
+    new: { properties: { a: *loose, b: { <<: *distinct, maxItems: 200 } } }
+    expect: ["breaking constraint-tightened :b {config}"]
+    says: ['"a199"']

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 use serde_json::Value;
 
-use super::objects::{closure, is_closed, others};
-use crate::compat::change::{Change, Clue, Suspicion, listing};
+use super::objects::{closure, counterpart, is_closed};
+use crate::compat::change::{Change, Clue, Edit, Suspicion, listing};
 use crate::compat::fields;
 use crate::compat::walk::Walk;
 use crate::model::{JsonType, Kind, Node, Path, Segment, Term, Types};
@@ -25,16 +25,10 @@ pub fn conditions<'a>(
         let is_below = |covered: bool| covered && after.is_object();
         let (place, change) = match condition.term() {
             Term::Property(..) if is_below(true) => continue,
-            Term::Matching(pattern, _)
-                if is_below(
-                    others(before, Some(pattern)).is_some() && others(after, Some(pattern)).is_some(),
-                ) =>
-            {
+            Term::Matching(pattern, _) if is_below(counterpart(before, after, Some(pattern)).is_some()) => {
                 continue;
             }
-            Term::Others { .. }
-                if is_below(others(before, None).is_some() && others(after, None).is_some()) =>
-            {
+            Term::Others { .. } if is_below(counterpart(before, after, None).is_some()) => {
                 continue;
             }
             Term::Others { .. } if is_below(is_closed(after) && closure(before) == closure(after)) => {
@@ -70,9 +64,14 @@ pub fn conditions<'a>(
             Term::Type(_) => (vec![], retyped(old, new)),
             Term::Values(values) => (vec![], enum_narrowed(before, new, values)),
             Term::Rule { needs, .. } => (needs.iter().collect(), rule_added(condition, &earlier)),
-            Term::Transition { probes, .. } => {
+            Term::Transition { is_marked: true, .. } => continue,
+            Term::Transition { allows, probes, .. } => {
+                let old = earlier.iter().filter_map(|rule| {
+                    if let Term::Transition { allows, .. } = rule.term() { Some(*allows) } else { None }
+                });
+                let edit = Some(Edit::Ruled { old: old.collect(), new: *allows, probes });
                 let change = rule_added(condition, &earlier)
-                    .suspecting(Suspicion { edits: Some(probes), ..Suspicion::of(before, []) });
+                    .suspecting(Suspicion { edit, ..Suspicion::of(before, []) });
                 walk.report(path, change);
                 continue;
             }

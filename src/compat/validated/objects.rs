@@ -55,7 +55,7 @@ pub fn objects<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, position: 
         }
     }
     for (pattern, values) in &new.shape().others {
-        if let Some(before) = others(old, pattern.as_ref()) {
+        if let Some(before) = counterpart(old, new, pattern.as_ref()) {
             walk.values(before, new.at(*values), &here.child(Segment::Values));
         }
     }
@@ -121,13 +121,13 @@ fn undeclared<'a>(object: Node<'a>, key: &str, regexes: &mut Regexes, walk: &Wal
     (*values.kind() != Kind::Any || !walk.versions.new.semantics.ignores_unknown_keys()).then_some(values)
 }
 
-pub fn others<'a>(object: Node<'a>, pattern: Option<&Name>) -> Option<Node<'a>> {
-    object
-        .shape()
-        .others
-        .iter()
-        .find(|(other, _)| other.as_ref() == pattern)
-        .map(|&(_, values)| object.at(values))
+/// What the old object held under the keys that the new one gives `pattern`, which may have been rewritten.
+pub fn counterpart<'a>(old: Node<'a>, new: Node, pattern: Option<&Name>) -> Option<Node<'a>> {
+    let (before, after) = (&old.shape().others, &new.shape().others);
+    after.iter().find(|(own, _)| own.as_ref() == pattern)?;
+    let same = before.iter().find(|(other, _)| other.as_ref() == pattern);
+    same.or(before.first().filter(|_| before.len() == 1 && after.len() == 1))
+        .map(|&(_, values)| old.at(values))
 }
 
 /// The patterns that an object admits beside its declared keys, if it admits nothing else.

@@ -10,6 +10,7 @@ use super::lower::{self, LIST_KEYS, LIST_TYPE, PRESERVE};
 use super::rules::{OPTIONAL_OLD_SELF, VALIDATIONS};
 use super::string_formats;
 use crate::cel::{self, Expr, Interpreter, Old, Outcome, with_defaults};
+use crate::formats::keywords;
 use crate::model::Validator;
 
 pub struct Admission {
@@ -62,11 +63,10 @@ struct Judge {
 
 impl Judge {
     fn new(schema: Value) -> Option<Self> {
-        let options = jsonschema::options()
-            .with_draft(jsonschema::Draft::Draft4)
-            .should_validate_formats(true)
-            .offline();
-        Some(Self { structure: options.build(&as_draft_4(&schema, true)).ok()?, schema })
+        Some(Self {
+            structure: keywords::compile(as_draft_4(&schema, true), jsonschema::Draft::Draft4)?,
+            schema,
+        })
     }
 
     fn admits(&self, value: &Value, stored: Option<&Value>) -> Option<bool> {

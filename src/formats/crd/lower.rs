@@ -52,11 +52,12 @@ impl Lowering {
     /// The term of a whole object, and the faults of its schema.
     pub fn root<'a>(&mut self, schema: &'a Value) -> Lowered<'a, (ShapeId, Vec<Fault>)> {
         let own = self.node(schema, &Place::root())?;
-        // Every object has a name, which rules may read.
+        // Every object has a kind, an API version and a name, which rules may read.
         let anything = self.term(Term::TRUE);
         let named = self.with_key("name", anything);
         let named = self.with_key("metadata", named);
-        Ok((self.all([own, named]), std::mem::take(&mut self.faults)))
+        let typed = ["apiVersion", "kind"].map(|key| self.term(Term::Required(key.into())));
+        Ok((self.all([own, named].into_iter().chain(typed)), std::mem::take(&mut self.faults)))
     }
 
     fn tests<'a>(&mut self, schema: &'a Value) -> Lowered<'a, Vec<Term<ShapeId>>> {

@@ -6,6 +6,7 @@ use jsonschema::Draft;
 use serde_json::Value;
 
 use super::resolver::{BY_NAME, DATA, REFERENCES};
+use crate::formats::keywords;
 use crate::model::Validator;
 
 pub struct Library {
@@ -30,12 +31,7 @@ impl Library {
             holder.retain(|keyword, _| !REFERENCES.contains(&keyword.as_str()));
         }
         drop_annotations(&mut schema);
-        jsonschema::options()
-            .with_draft(self.draft)
-            .should_validate_formats(false)
-            .offline()
-            .build(&schema)
-            .ok()
+        keywords::compile(schema, self.draft)
     }
 }
 

@@ -8,6 +8,7 @@ pub use view::View;
 
 use crate::input::InputError;
 use crate::model::{JsonType, Limit, Name, ShapeId, ShapesBuilder, Term, Terms, Types};
+use crate::subsume::in_rust_syntax;
 
 /// A part of the file that is not what its keyword prescribes.
 pub struct Invalid<'a> {
@@ -183,6 +184,25 @@ fn as_enum(options: &[ShapeId], shapes: &ShapesBuilder) -> Option<Vec<Value>> {
     }
     let are_distinct = values.iter().collect::<foldhash::HashSet<_>>().len() == values.len();
     (are_distinct && !values.is_empty()).then_some(values)
+}
+
+/// Compiles a schema with the `jsonschema` crate, which takes fewer spellings of a pattern than real schemas have.
+pub fn compile(mut schema: Value, draft: jsonschema::Draft) -> Option<jsonschema::Validator> {
+    fn respell_patterns(schema: &mut Value) {
+        if let Some(Value::String(pattern)) = schema.get_mut("pattern") {
+            *pattern = in_rust_syntax(pattern);
+        }
+        match schema {
+            Value::Array(items) => items.iter_mut().for_each(respell_patterns),
+            Value::Object(members) => members.values_mut().for_each(respell_patterns),
+            _ => {}
+        }
+    }
+    let options = jsonschema::options().with_draft(draft).should_validate_formats(false).offline();
+    options.build(&schema).ok().or_else(|| {
+        respell_patterns(&mut schema);
+        options.build(&schema).ok()
+    })
 }
 
 pub fn sorted_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Name> {

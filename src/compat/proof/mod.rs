@@ -1,5 +1,7 @@
 //! Settles suspicions: finds a document that shows the break, or proves that there is none.
 
+mod edits;
+
 use serde_json::Value;
 
 use super::change::{Change, Placed, Suspicion};
@@ -8,9 +10,6 @@ use super::walk::{Pair, Versions};
 use crate::model::{Node, Path, Segment, ShapeId, Side, Term, Terms, Validator};
 use crate::report::{Affects, Rule, Severity, Witness};
 use crate::subsume::{Answer, Claim, Solver, TermId};
-
-/// How many documents are tried as the two ends of an edit.
-const MAX_EDIT_DOCUMENTS: usize = 14;
 
 /// The old and the new version's validator, where the roots are those of whole documents.
 pub type Judges<'a> = Option<(&'a dyn Validator, &'a dyn Validator)>;
@@ -59,8 +58,7 @@ impl<'a> Prover<'a> {
                     change.witness = witness;
                     shown.insert(identity);
                 }
-                // A mark means what it says, whether or not an edit can be found to show it.
-                Proof::Open if change.rule == Rule::BecameImmutable => {}
+
                 Proof::Open => *change = undecided(change.clone()),
                 Proof::Refuted
                     if change.rule == Rule::ConditionallyRequired
@@ -74,7 +72,7 @@ impl<'a> Prover<'a> {
                     change.because.push("no document satisfies the old version, so none is lost".into());
                 }
             }
-            refuses_something |= suspicion.edits.is_none() && placed.change.severity == Severity::Breaking;
+            refuses_something |= suspicion.edit.is_none() && placed.change.severity == Severity::Breaking;
             settled.push(placed);
         }
         if !refuses_something {
@@ -114,8 +112,8 @@ impl<'a> Prover<'a> {
         let anything = self.solver.term(Term::TRUE);
         at_place.extend(suspicion.with_key.map(|key| self.solver.with_key(key, anything)));
         let at_place = self.solver.all(at_place);
-        if let Some(probes) = suspicion.edits {
-            return self.find_edit(places, at_place, probes, judges);
+        if let Some(edit) = &suspicion.edit {
+            return self.find_edit(places, at_place, edit, judges);
         }
 
         let local = self.solver.find(vec![Claim::premise(at_place)], documents);
@@ -128,6 +126,10 @@ impl<'a> Prover<'a> {
         let is_clear = is_plain_route && matches!(local, Answer::Found(_));
         let (old_root, new_root) = self.roots(places);
         let proof = match &answer {
+            // Something that the old version demands was not met, and may rule the break out.
+            Answer::Unknown(guess) if self.solver.satisfies(old_root, guess) == Some(false) => {
+                return Proof::Open;
+            }
             // A validator that refuses a mere guess may do so for another reason.
             Answer::Unknown(guess) if !is_clear && self.solver.satisfies(new_root, guess) == Some(false) => {
                 Proof::Open
@@ -165,69 +167,6 @@ impl<'a> Prover<'a> {
             };
         }
         inner
-    }
-
-    /// Two documents that the old version lets one be edited into the other, and the new one does not.
-    fn find_edit(
-        &mut self,
-        places: &Places<'a>,
-        at_place: TermId,
-        probes: &[ShapeId],
-        judges: Judges,
-    ) -> Proof {
-        let mut wishes: Vec<TermId> =
-            probes.iter().map(|&probe| self.solver.import(self.versions.new.shapes.node(probe))).collect();
-        let mut taken = Vec::new();
-        for _ in 0..3 {
-            let (earlier, documents) =
-                (self.solver.term(Term::Values(taken.clone())), self.versions.documents);
-            let Answer::Found(value) =
-                self.solver.find(vec![Claim::premise(at_place), Claim::violation(earlier)], documents)
-            else {
-                break;
-            };
-            wishes.insert(taken.len(), self.solver.term(Term::Values(vec![value.clone()])));
-            taken.push(value);
-        }
-        let mut wanted: Vec<TermId> = Vec::new();
-        for wish in wishes.into_iter().take(MAX_EDIT_DOCUMENTS) {
-            let inner = self.solver.all([at_place, wish]);
-            wanted.push(self.document(places, 0, inner, false));
-        }
-        if let Some(Segment::Field(name)) = places.shortest.segments().last() {
-            let is_set = self.solver.term(Term::Required(name.into()));
-            let is_unset = self.solver.not(is_set);
-            wanted.push(self.document(places, 1, is_unset, false));
-        }
-
-        let Some((old, new)) = judges else { return Proof::Open };
-        let (old_root, _) = self.roots(places);
-        let found = wanted.into_iter().filter_map(|term| {
-            let answer = self.solver.find(vec![Claim::premise(term)], self.versions.documents);
-            answer.value().filter(|document| self.solver.is_affordable(old_root, document)).cloned()
-        });
-        let documents: Vec<Value> = found
-            .map(|document| old.complete(document))
-            .filter(|document| old.accepts(document) == Some(true))
-            .collect();
-        let is_mark = probes.is_empty();
-        let mut edits =
-            documents.iter().flat_map(|before| documents.iter().map(move |after| (before, after)));
-        // Where no validator judges edits, any change to a marked value shows the break.
-        let shows_break = |&(before, after): &(&Value, &Value)| match (
-            old.accepts_edit(before, after),
-            new.accepts_edit(before, after),
-        ) {
-            (Some(true), Some(false)) => new.accepts(after) != Some(false) || !is_mark,
-            (None, None) => is_mark && before != after,
-            _ => false,
-        };
-        match edits.find(shows_break) {
-            Some((before, after)) => {
-                Proof::Shown(Some(Witness { document: before.clone(), edited: Some(after.clone()) }))
-            }
-            None => Proof::Open,
-        }
     }
 
     fn accepted_by(&mut self, node: Node) -> TermId {
