@@ -94,6 +94,16 @@ impl<'a> Comparison<'a> {
         changes.into_iter().map(|placed| placed.into_finding(after.0)).collect()
     }
 
+    /// A version that is not served has no users, but a fault in it still makes its definition uninstallable.
+    pub fn dormant(&mut self, after @ (id, _): Named<'a>) -> Vec<Finding> {
+        let old = self.versions.old;
+        let before = old.dormant.get_key_value(id).or_else(|| old.entities.get_key_value(id));
+        let earlier = before.map_or(Ok(Vec::new()), |before| self.old_linter.faults(before));
+        let faults = earlier.and_then(|earlier| Ok(lint::between(earlier, self.new_linter.faults(after)?)));
+        let faults = faults.unwrap_or_else(|exhausted| vec![exhausted.into()]);
+        faults.into_iter().map(|placed| placed.into_finding(id)).collect()
+    }
+
     fn changes(
         &mut self,
         before @ (id, old): Named<'a>,

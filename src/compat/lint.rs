@@ -55,7 +55,9 @@ impl<'a> Linter<'a> {
                 },
             ),
         );
-        faults.extend(api_versions::unconverted(self.schema, named));
+        faults.extend(
+            api_versions::unconverted(self.schema, named).filter(|_| self.schema.entities.contains_key(id)),
+        );
         Ok(super::change::merge_by_place(faults))
     }
 

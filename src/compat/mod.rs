@@ -79,6 +79,7 @@ fn compare_all<'a>(old: &'a Schema, new: &'a Schema, mut comparison: Comparison<
         }
     }
     findings.extend(unused_types_gone(old, new));
+    findings.extend(new.dormant.iter().flat_map(|after| comparison.dormant(after)));
     findings.extend(api_versions::dormant_dropped(old, new));
     comparison_report(findings, not_checked)
 }
@@ -86,7 +87,7 @@ fn compare_all<'a>(old: &'a Schema, new: &'a Schema, mut comparison: Comparison<
 /// The faults of one version.
 pub fn lint(schema: &Schema, platform: Platform) -> Report {
     let mut linter = Linter::new(schema, platform);
-    let findings = schema.entities.iter().flat_map(|named| {
+    let findings = schema.entities.iter().chain(&schema.dormant).flat_map(|named| {
         let faults = linter.faults(named).unwrap_or_else(|exhausted| vec![exhausted.into()]);
         faults.into_iter().map(|fault| fault.into_finding(named.0))
     });

@@ -85,3 +85,15 @@ cases:
                 properties: { spec: { type: object, x-kubernetes-validations: [{ rule: has(self.claimRef) || true }] } }
     expect: ["breaking definition-changed barns.example.com/v1: {config}"]
     says: [lost the claim kind]
+
+  - name: a fault in a version that is not served still refuses the definition
+    old: *single
+    new:
+      kind: CustomResourceDefinition
+      spec:
+        <<: *spec
+        versions:
+          - *v1
+          - { name: v2, served: false, schema: { openAPIV3Schema: { type: object, x-kubernetes-validations: [{ rule: has(self.size) }] } } }
+    flags: [--severity, breaking]
+    expect: ["breaking cel-undefined-field barns.example.com/v2: {config}"]
