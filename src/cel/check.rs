@@ -74,7 +74,7 @@ pub fn check(expr: &Expr, schema: &Value, old_is_optional: bool, is_message: boo
     let old = if old_is_optional { Type::Optional(own.clone().into()) } else { own.clone() };
     let mut checker = Checker {
         variables: vec![(SELF.to_owned(), own), (OLD_SELF.to_owned(), old)],
-        checked: Checked { problems: Vec::new(), needs: (library::FIRST_VERSION, String::new()) },
+        checked: Checked { problems: Vec::new(), needs: (library::FIRST_WITH_RULES, String::new()) },
     };
     let result = checker.type_of(expr);
     checker.expect(&result, &if is_message { Type::String } else { Type::Bool }, "the result");

@@ -9,7 +9,7 @@ use cel::{Context, Env, ExecutionError, Program};
 use regex_automata::meta::Regex;
 use serde_json::Value;
 
-use super::schema::{escape, with_defaults};
+use super::schema::{escape, member_schema, with_defaults};
 use super::{Expr, OLD_SELF, SELF};
 use crate::model::Expression;
 
@@ -150,7 +150,7 @@ fn convert(value: &Value, schema: &Value) -> cel::Value {
             // To a rule, a null field is an absent one.
             for (name, member) in members.iter().filter(|(_, member)| !member.is_null()) {
                 let declared = schema["properties"].get(name);
-                let member = convert(member, declared.unwrap_or(&schema["additionalProperties"]));
+                let member = convert(member, member_schema(schema, name));
                 map.extend(declared.map(|_| (escape(name), member.clone())));
                 map.insert(name.clone(), member);
             }

@@ -3,7 +3,7 @@
 use super::check::Type;
 
 /// The first Kubernetes minor version that runs rules without a feature gate.
-pub const FIRST_VERSION: u32 = 25;
+pub const FIRST_WITH_RULES: u32 = 25;
 pub const OPTIONALS_VERSION: u32 = 29;
 pub const BARE_KEYWORDS_VERSION: u32 = 32;
 pub const TWO_VARIABLES_VERSION: u32 = 33;

@@ -16,8 +16,9 @@ mod translate;
 pub use check::{Checked, Problem, check};
 pub use cost::{COST_LIMIT, estimate_cost, most_instances};
 pub use interpreter::{Interpreter, Old, Outcome};
+pub use library::FIRST_WITH_RULES;
 pub use schema::{member_schema, with_defaults};
-pub use syntax::{Expr, Unparsed};
+pub use syntax::{Expr, Unparsed, on_one_line};
 pub use translate::Translator;
 
 const SELF: &str = "self";

@@ -53,6 +53,11 @@ pub enum Expr {
     Other(String),
 }
 
+/// A rule as messages quote it.
+pub fn on_one_line(source: &str) -> String {
+    source.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 #[derive(Debug)]
 pub enum Unparsed {
     Invalid(String),

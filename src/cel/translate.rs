@@ -43,7 +43,7 @@ impl<'t, T: Terms> Translator<'t, T> {
 
     /// The term for a rule that sits on a value of `schema`.
     pub fn rule(mut self, rule: &Expr, source: &str, schema: &Value, old_is_optional: bool) -> T::Id {
-        let source: Name = source.split_whitespace().collect::<Vec<_>>().join(" ").into();
+        let source: Name = super::on_one_line(source).into();
         if rule.compares_with_old() {
             return self.transition(rule, source, schema, old_is_optional);
         }

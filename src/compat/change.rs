@@ -215,14 +215,13 @@ impl<'a> Placed<'a> {
     }
 }
 
-impl From<Exhausted> for Placed<'_> {
-    fn from(_: Exhausted) -> Self {
-        Self::at_root(Change::new(
-            Rule::BudgetExhausted,
-            Severity::Undecided,
-            "could not be checked within the work budget",
-        ))
-    }
+/// An entity's findings, or the one that says it could not be checked.
+pub fn into_findings(changes: Result<Vec<Placed>, Exhausted>, entity: &EntityId) -> Vec<Finding> {
+    let changes = changes.unwrap_or_else(|Exhausted| {
+        let predicate = "could not be checked within the work budget";
+        vec![Placed::at_root(Change::new(Rule::BudgetExhausted, Severity::Undecided, predicate))]
+    });
+    changes.into_iter().map(|placed| placed.into_finding(entity)).collect()
 }
 
 /// One change for each rule and place, however many sides saw it.

@@ -1,6 +1,6 @@
 //! Compares one entity: walks its three sides, and turns what they saw into one finding per cause.
 
-use super::change::{Change, Clue, Move, Placed, merge_by_place};
+use super::change::{Change, Clue, Move, Placed, into_findings, merge_by_place};
 use super::explore::{Exhausted, Explorer};
 use super::lint::{self, Linter};
 use super::proof::{Judges, Prover};
@@ -56,8 +56,7 @@ impl<'a> Comparison<'a> {
 
     /// Findings are named after the old entity, which is the one that users have.
     pub fn entities(&mut self, before: Named<'a>, after: Named<'a>) -> Vec<Finding> {
-        let changes = self.changes(before, after).unwrap_or_else(|exhausted| vec![exhausted.into()]);
-        changes.into_iter().map(|placed| placed.into_finding(before.0)).collect()
+        into_findings(self.changes(before, after), before.0)
     }
 
     pub fn gone(
@@ -89,9 +88,9 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn added(&mut self, after: Named<'a>) -> Vec<Finding> {
-        let mut changes = self.new_linter.faults(after).unwrap_or_else(|exhausted| vec![exhausted.into()]);
-        changes.push(Placed::at_root(Change::info(Rule::EntityAdded, "is new")));
-        changes.into_iter().map(|placed| placed.into_finding(after.0)).collect()
+        let mut findings = into_findings(self.new_linter.faults(after), after.0);
+        findings.push(Placed::at_root(Change::info(Rule::EntityAdded, "is new")).into_finding(after.0));
+        findings
     }
 
     /// A version that is not served has no users, but a fault in it still makes its definition uninstallable.
@@ -100,8 +99,7 @@ impl<'a> Comparison<'a> {
         let before = old.dormant.get_key_value(id).or_else(|| old.entities.get_key_value(id));
         let earlier = before.map_or(Ok(Vec::new()), |before| self.old_linter.faults(before));
         let faults = earlier.and_then(|earlier| Ok(lint::between(earlier, self.new_linter.faults(after)?)));
-        let faults = faults.unwrap_or_else(|exhausted| vec![exhausted.into()]);
-        faults.into_iter().map(|placed| placed.into_finding(id)).collect()
+        into_findings(faults, id)
     }
 
     fn changes(

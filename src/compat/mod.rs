@@ -22,7 +22,7 @@ use foldhash::HashSet;
 
 pub use scope::{Platform, Reading, Scope, ScopeError, find_entity};
 
-use self::change::{Change, Placed};
+use self::change::{Change, Placed, into_findings};
 use self::entity::Comparison;
 use self::lint::Linter;
 use self::walk::Versions;
@@ -87,10 +87,11 @@ fn compare_all<'a>(old: &'a Schema, new: &'a Schema, mut comparison: Comparison<
 /// The faults of one version.
 pub fn lint(schema: &Schema, platform: Platform) -> Report {
     let mut linter = Linter::new(schema, platform);
-    let findings = schema.entities.iter().chain(&schema.dormant).flat_map(|named| {
-        let faults = linter.faults(named).unwrap_or_else(|exhausted| vec![exhausted.into()]);
-        faults.into_iter().map(|fault| fault.into_finding(named.0))
-    });
+    let findings = schema
+        .entities
+        .iter()
+        .chain(&schema.dormant)
+        .flat_map(|named| into_findings(linter.faults(named), named.0));
     Report::new(findings.collect(), schema.not_checked.clone())
 }
 

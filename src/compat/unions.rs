@@ -10,7 +10,7 @@ use crate::model::{Conversion, Kind, Node, Path, Segment, Side};
 use crate::report::Rule;
 
 /// Object variants that share fewer of their fields than this are different variants.
-const SAME_VARIANT: f32 = 0.5;
+pub const SAME_VARIANT: f32 = 0.5;
 
 pub fn compare<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, path: &Path<'a>) {
     let (olds, news) = (old.alternatives(), new.alternatives());

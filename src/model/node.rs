@@ -82,6 +82,10 @@ impl<'a> Node<'a> {
         matches!(self.kind(), Kind::Object(_))
     }
 
+    pub fn is_number(self) -> bool {
+        matches!(self.scalar(), Some(Scalar::Integer | Scalar::Number))
+    }
+
     /// The scalar that this is, or that this enum is made of.
     pub fn scalar(self) -> Option<Scalar> {
         match self.kind() {

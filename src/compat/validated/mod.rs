@@ -11,14 +11,13 @@ use self::conditions::{conditions, retyped};
 use self::objects::{is_closed, report_gone};
 use super::change::{Change, Clue, Suspicion, listing};
 use super::moves::overlap;
+use super::unions::SAME_VARIANT;
 use super::walk::Walk;
-use crate::model::{Field, Kind, Node, Path, Scalar, Segment, Term};
+use crate::model::{Field, Kind, Node, Path, Segment, Term};
 use crate::report::Rule;
 
 /// Lists are compared where they stand, down to this depth. Deeper ones may be recursive, and are left to the explorer.
 const MAX_INLINE_DEPTH: usize = 6;
-/// Object variants that share fewer of their fields than this are different variants.
-const SAME_VARIANT: f32 = 0.5;
 
 /// Compares everything that may stand at one place.
 pub fn positions<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, path: &Path<'a>) {
@@ -101,7 +100,6 @@ impl<'a> Variant<'a> {
         is_unclaimed: impl Fn(Node) -> bool,
     ) -> Option<Node<'a>> {
         let before = self.node;
-        let is_number = |node: Node| matches!(node.scalar(), Some(Scalar::Integer | Scalar::Number));
         let same_sort = |other: &&Self| match (before.kind(), other.node.kind()) {
             (Kind::Object(_), Kind::Object(_)) => {
                 !has_siblings
@@ -112,7 +110,7 @@ impl<'a> Variant<'a> {
             (Kind::Any, _) | (Kind::List(_), Kind::List(_)) | (Kind::Null, Kind::Null) => true,
             _ => {
                 before.scalar().is_some() && before.scalar() == other.node.scalar()
-                    || is_number(before) && is_number(other.node)
+                    || before.is_number() && other.node.is_number()
             }
         };
         let likeness = |other: &&Self| {

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::semantics::FIRST_WITH_RULES;
 use super::structure::{Place, REFUSED};
-use crate::cel::{self, Checked, Expr, Interpreter, Problem, Translator, Unparsed};
+use crate::cel::{self, Checked, Expr, FIRST_WITH_RULES, Interpreter, Problem, Translator, Unparsed};
 use crate::formats::keywords::{Invalid, Lowered, keyword};
 use crate::model::{Fault, ShapeId, ShapesBuilder, Term, Terms};
 use crate::report::{Rule, Severity};
@@ -150,7 +149,7 @@ impl Review<'_> {
     /// Records a refusal by every version that runs rules and is older than `mended_in`.
     fn refuse(&mut self, rule: Rule, source: &str, problem: &str, mended_in: u32) {
         if mended_in > FIRST_WITH_RULES {
-            let source = source.split_whitespace().collect::<Vec<_>>().join(" ");
+            let source = cel::on_one_line(source);
             self.faults.push(Fault {
                 platforms: FIRST_WITH_RULES..mended_in,
                 ..self.place.fault(rule, REFUSED, format!("`{source}` {problem}"))

@@ -1,10 +1,10 @@
 //! How the API server treats a changed schema, and how that depends on its version.
 
+use crate::cel::FIRST_WITH_RULES;
 use crate::model::Conversion::{self, Converts, Exact, Fails};
-use crate::model::{Kind, Mismatch, Node, Scalar, Semantics, Side};
+use crate::model::{Kind, Mismatch, Node, Semantics, Side};
 use crate::report::Rule;
 
-pub const FIRST_WITH_RULES: u32 = 25;
 const FIRST_WITH_RATCHETING: u32 = 30;
 
 pub struct ApiServer;
@@ -15,7 +15,6 @@ impl Semantics for ApiServer {
     }
 
     fn fill(&self, original: Node, copy: Node) -> Option<Mismatch> {
-        let is_number = |node: Node| matches!(node.scalar(), Some(Scalar::Integer | Scalar::Number));
         let agree = match (original.kind(), copy.kind()) {
             (Kind::Any | Kind::Null, _)
             | (_, Kind::Any)
@@ -23,7 +22,7 @@ impl Semantics for ApiServer {
             | (Kind::Object(_), Kind::Object(_)) => true,
             _ => {
                 original.scalar().is_some() && original.scalar() == copy.scalar()
-                    || is_number(original) && is_number(copy)
+                    || original.is_number() && copy.is_number()
             }
         };
         (!agree).then_some(Mismatch::Crash("a value of the one cannot be read as the other"))

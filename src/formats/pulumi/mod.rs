@@ -65,15 +65,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
             "Types that the package does not define are compared by name only ({count}, such as {first})."
         ));
     }
-    Ok(Schema {
-        entities,
-        dormant: BTreeMap::new(),
-        shapes: lowering.shapes.finish(),
-        semantics: &sdk::Sdk,
-        shows,
-        unknown_kinds: Vec::new(),
-        not_checked,
-    })
+    Ok(Schema { not_checked, ..Schema::new(entities, lowering.shapes.finish(), &sdk::Sdk, shows) })
 }
 
 struct Lowering<'a> {

@@ -55,13 +55,9 @@ pub fn read(document: &Document, wanted: Option<&str>) -> Result<Schema, ReadErr
     let unknown_kinds =
         sections.iter().filter(|(_, section)| section.is_none() && !writes_all).map(|(kind, _)| *kind);
     Ok(Schema {
-        entities,
-        dormant: BTreeMap::new(),
-        shapes: shapes.finish(),
-        semantics: &Terraform,
-        shows: vec![Fact::Deprecation, Fact::Sensitivity],
         unknown_kinds: unknown_kinds.collect(),
         not_checked: vec![NOT_SHOWN.to_owned()],
+        ..Schema::new(entities, shapes.finish(), &Terraform, vec![Fact::Deprecation, Fact::Sensitivity])
     })
 }
 

@@ -36,13 +36,14 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
 
     use EntityKind::{Action, Ephemeral, Function, Identity, ListResource};
     Ok(Schema {
-        entities,
-        dormant: BTreeMap::new(),
-        shapes: shapes.finish(),
-        semantics: &Terraform,
-        shows: vec![Fact::AttributeSizes, Fact::Defaults, Fact::Immutability, Fact::Integers],
         unknown_kinds: vec![Ephemeral, Function, Action, ListResource, Identity],
         not_checked: vec![NOT_SHOWN.to_owned()],
+        ..Schema::new(
+            entities,
+            shapes.finish(),
+            &Terraform,
+            vec![Fact::AttributeSizes, Fact::Defaults, Fact::Immutability, Fact::Integers],
+        )
     })
 }
 
