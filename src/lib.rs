@@ -3,13 +3,28 @@
 //!
 //! Its interfaces are the HTTP API and the command line. `docs/architecture.md` is the map of this crate.
 
+/// Shows an enum under the name that JSON gives it.
+macro_rules! display_as_serialized {
+    ($($name:ty),*) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                serde::Serialize::serialize(self, f)
+            }
+        }
+    )*};
+}
+
+mod annotations;
 mod api;
 mod cel;
 mod cli;
 mod compat;
+mod documents;
 mod formats;
 mod http;
+mod impact;
 mod input;
+mod migrate;
 mod model;
 mod registry;
 mod render;

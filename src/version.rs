@@ -1,7 +1,6 @@
 //! Version labels as people write them, and the schemes that order them.
 
 use std::cmp::Ordering;
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -21,11 +20,7 @@ pub enum Scheme {
     Date,
 }
 
-impl fmt::Display for Scheme {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_serialized!(Scheme);
 
 /// A label read under a scheme. Two spellings of one version are equal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,11 +47,7 @@ pub enum Bump {
     Major,
 }
 
-impl fmt::Display for Bump {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_serialized!(Bump);
 
 impl Scheme {
     /// Narrowest first, since `v1` fits three of them.

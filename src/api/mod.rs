@@ -1,11 +1,14 @@
 //! The HTTP API. A handler extracts, calls the registry and returns; its documentation is declared with it.
 
+mod annotations;
+mod documents;
 mod entities;
 mod health;
 mod params;
 mod problem;
 mod reports;
 mod subjects;
+mod uploads;
 mod versions;
 
 use std::sync::Arc;
@@ -28,6 +31,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
+pub use annotations::AnnotationList;
 pub use problem::Problem;
 pub use versions::VersionList;
 
@@ -49,6 +53,8 @@ type Result<T> = std::result::Result<T, Problem>;
     ),
     tags(
         (name = "reports", description = "What breaks between two versions, and what is wrong in one"),
+        (name = "documents", description = "What an upgrade means for your own files, which are never kept"),
+        (name = "annotations", description = "Facts that a schema does not show"),
         (name = "versions", description = "Publishing and reading versions"),
         (name = "subjects", description = "Named series of versions"),
         (name = "health"),
@@ -62,6 +68,10 @@ fn routes() -> (Router<AppState>, utoipa::openapi::OpenApi) {
         .routes(routes!(reports::compare))
         .routes(routes!(reports::lint))
         .routes(routes!(reports::list_rules))
+        .routes(routes!(documents::impact))
+        .routes(routes!(documents::migrate))
+        .routes(routes!(annotations::list_annotations))
+        .routes(routes!(annotations::annotate, annotations::remove_annotations))
         .routes(routes!(subjects::list_subjects))
         .routes(routes!(subjects::get_subject, subjects::update_subject))
         .routes(routes!(versions::list_versions))

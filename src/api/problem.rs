@@ -55,6 +55,10 @@ impl Problem {
         Self::new(StatusCode::BAD_REQUEST, "invalid-request", detail)
     }
 
+    pub fn too_large(detail: String) -> Self {
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", detail)
+    }
+
     fn internal() -> Self {
         Self::new(
             StatusCode::INTERNAL_SERVER_ERROR,
@@ -79,6 +83,8 @@ impl From<Error> for Problem {
             Error::Unreadable(ReadError::Unrecognised(_)) => (UNPROCESSABLE, "unrecognised-format"),
             Error::Unreadable(ReadError::WrongFormat { .. }) => (UNPROCESSABLE, "wrong-format"),
             Error::Unreadable(ReadError::Provider(_)) => (UNPROCESSABLE, "provider-not-selected"),
+            Error::Annotations(_) => (UNPROCESSABLE, "invalid-annotations"),
+            Error::UnknownAnnotations { .. } => (StatusCode::NOT_FOUND, "unknown-annotations"),
             Error::UnknownSubject(_) => (StatusCode::NOT_FOUND, "unknown-subject"),
             Error::UnknownVersion { .. } => (StatusCode::NOT_FOUND, "unknown-version"),
             Error::Scope(ScopeError::UnknownEntity { .. } | ScopeError::UnknownApiVersions { .. }) => {
@@ -153,7 +159,7 @@ pub async fn for_every_error(request: Request, next: Next) -> Response {
         StatusCode::REQUEST_TIMEOUT => {
             Problem::new(status, "timeout", format!("the request took over {} s", super::TIMEOUT.as_secs()))
         }
-        StatusCode::PAYLOAD_TOO_LARGE => Problem::new(status, "too-large", InputError::TooLarge.to_string()),
+        StatusCode::PAYLOAD_TOO_LARGE => Problem::too_large(InputError::TooLarge.to_string()),
         _ if status.is_server_error() => Problem::internal(),
         _ => {
             let text = axum::body::to_bytes(body, 1 << 20).await.unwrap_or_default();

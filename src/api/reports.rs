@@ -17,10 +17,10 @@ use crate::report::{Filter, Report, Rule, RuleDoc, Severity};
 pub struct Span {
     /// The version in use, as `namespace/name@version` or `namespace/name@latest`.
     #[param(value_type = String, example = "demo/orchard@1.26.0")]
-    from: Reference,
+    pub from: Reference,
     /// The version to go to. It may be older, or of another subject with the same format.
     #[param(value_type = String, example = "demo-fork/orchard@1.28.0")]
-    to: Reference,
+    pub to: Reference,
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -10,15 +10,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::params::{Paging, SubjectPath, VersionPath};
+use super::uploads::Binary;
 use super::{AppState, Result};
 use crate::formats::{Format, Hints};
 use crate::registry::{Publication, Reference, ShortText, SubjectName, VersionInfo};
 use crate::version::Scheme;
-
-/// A file as it is.
-#[derive(ToSchema)]
-#[schema(value_type = String, format = Binary)]
-struct File(#[expect(dead_code, reason = "it only describes a body")] Vec<u8>);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -39,7 +35,7 @@ pub struct PublishParams {
 #[utoipa::path(
     put, path = "/v1/subjects/{namespace}/{name}/versions/{version}", tag = "versions",
     params(SubjectPath, VersionPath, PublishParams),
-    request_body(content = inline(File), content_type = "application/octet-stream"),
+    request_body(content = inline(Binary), content_type = "application/octet-stream"),
     responses(
         (status = CREATED, description = "Stored", body = VersionInfo),
         (status = OK, description = "Already stored with the same content", body = VersionInfo),
@@ -119,7 +115,7 @@ pub async fn get_version(
 #[utoipa::path(
     get, path = "/v1/subjects/{namespace}/{name}/versions/{version}/source", tag = "versions", params(SubjectPath, VersionPath),
     responses(
-        (status = OK, description = "The uploaded bytes, decompressed", body = inline(File), content_type = "application/octet-stream"),
+        (status = OK, description = "The uploaded bytes, decompressed", body = inline(Binary), content_type = "application/octet-stream"),
         (status = NOT_FOUND, description = "No such subject or version"),
     ),
 )]

@@ -17,8 +17,10 @@ pub use check::{Checked, Problem, check};
 pub use cost::{COST_LIMIT, estimate_cost, most_instances};
 pub use interpreter::{Interpreter, Old, Outcome};
 pub use library::FIRST_WITH_RULES;
+pub use requirement::conditionally_required;
 pub use schema::{member_schema, with_defaults};
 pub use syntax::{Expr, Unparsed, on_one_line};
+pub use transition::pinned_fields;
 pub use translate::Translator;
 
 const SELF: &str = "self";

@@ -60,6 +60,15 @@ impl Pin {
     }
 }
 
+/// The fields that a rule holds to their stored value or presence.
+pub fn pinned_fields(rule: &Expr, schema: &Value, old_is_optional: bool) -> Vec<Vec<Name>> {
+    let (clauses, mut interpreter) = (rule.operands(op::LOGICAL_AND), Interpreter::default());
+    clauses
+        .into_iter()
+        .filter_map(|clause| Some(Pin::of(clause, schema, old_is_optional, &mut interpreter)?.path))
+        .collect()
+}
+
 /// The expression with `oldSelf`, optional or not, read as `self`.
 pub fn with_one_self(expr: &Expr) -> Expr {
     let is_old = |expr: &Expr| matches!(expr, Expr::Name(name) if name == OLD_SELF);

@@ -1,4 +1,4 @@
-//! Schemas on disk.
+//! Schemas and documents on disk.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::value::RawValue;
 
+use crate::documents::{File, is_candidate};
+use crate::formats::Format;
 use crate::input::{Document, InputError};
 
 /// A file's bytes, or the documents of all YAML and JSON files below a directory as one JSON array.
@@ -14,14 +16,36 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         return Ok(fs::read(path)?);
     }
     let mut all = Vec::new();
-    for file in manifests_below(path)? {
-        all.extend(documents(&file).with_context(|| format!("in {}", file.display()))?);
+    for file in below(path, &|name| is_candidate(name, Format::Crd))? {
+        all.extend(manifests(&file).with_context(|| format!("in {}", file.display()))?);
     }
     ensure!(!all.is_empty(), "the directory holds no .yaml, .yml or .json document");
     Ok(serde_json::to_vec(&all)?)
 }
 
-fn documents(file: &Path) -> Result<Vec<Box<RawValue>>> {
+/// The given files, and below the given directories those that may be documents for `format`.
+pub fn documents(paths: &[PathBuf], format: Format) -> Result<Vec<File>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let cannot_read = |path: &Path| format!("cannot read {}", path.display());
+        let found = match path.is_dir() {
+            true => below(path, &|name| is_candidate(name, format)).with_context(|| cannot_read(path))?,
+            false => vec![path.clone()],
+        };
+        ensure!(
+            !found.is_empty(),
+            "{} holds no file that could be checked against a {format} schema",
+            path.display()
+        );
+        for path in found {
+            let bytes = fs::read(&path).with_context(|| cannot_read(&path))?.into();
+            files.push(File { name: path.strip_prefix(".").unwrap_or(&path).display().to_string(), bytes });
+        }
+    }
+    Ok(files)
+}
+
+fn manifests(file: &Path) -> Result<Vec<Box<RawValue>>> {
     match Document::new(&fs::read(file)?) {
         Ok(document) => Ok(document.several()?.into_iter().map(ToOwned::to_owned).collect()),
         Err(InputError::Empty) => Ok(Vec::new()),
@@ -30,15 +54,15 @@ fn documents(file: &Path) -> Result<Vec<Box<RawValue>>> {
 }
 
 /// In order of name. Hidden entries, and links to directories, are passed over.
-fn manifests_below(dir: &Path) -> Result<Vec<PathBuf>> {
+pub fn below(dir: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(dir)? {
-        let (entry, path) = entry.map(|entry| (entry.file_type(), entry.path()))?;
-        match path.extension().and_then(|extension| extension.to_str()) {
-            _ if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")) => {}
-            _ if entry?.is_dir() => files.extend(manifests_below(&path)?),
-            Some("yaml" | "yml" | "json") => files.push(path),
-            _ => {}
+        let entry = entry?;
+        let (name, is_dir) = (entry.file_name().display().to_string(), entry.file_type()?.is_dir());
+        if is_dir && !name.starts_with('.') {
+            files.extend(below(&entry.path(), is_wanted)?);
+        } else if !name.starts_with('.') && is_wanted(&name) {
+            files.push(entry.path());
         }
     }
     files.sort();

@@ -1,9 +1,13 @@
 //! The command line.
 
+mod annotate;
 mod check;
 mod client;
 mod demo;
+mod documents;
 mod files;
+mod operand;
+mod reporting;
 mod serve;
 mod stored;
 mod terminal;
@@ -39,6 +43,14 @@ enum Command {
     /// Find the faults within one version
     #[command(after_help = EXIT_STATUS)]
     Lint(check::Lint),
+    /// Find what an upgrade breaks in your own states, code, manifests or configs
+    #[command(after_help = EXIT_STATUS)]
+    Impact(documents::Impact),
+    /// Make the edits to your own files that are sure, and list what is left
+    #[command(after_help = EXIT_STATUS)]
+    Migrate(documents::Migrate),
+    /// Add facts that a schema does not show: forced replacement, defaults, renames
+    Annotate(annotate::Annotate),
     /// Store a version on a server
     Publish(stored::Publish),
     /// List a subject's versions on a server
@@ -73,6 +85,9 @@ impl Command {
         match self {
             Self::Diff(diff) => return diff.run().await,
             Self::Lint(lint) => return lint.run().await,
+            Self::Impact(impact) => return impact.run().await,
+            Self::Migrate(migrate) => return migrate.run().await,
+            Self::Annotate(annotate) => annotate.run().await?,
             Self::Serve(serve) => serve.run().await?,
             Self::Publish(publish) => publish.run().await?,
             Self::Versions(versions) => versions.run().await?,

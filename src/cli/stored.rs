@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use reqwest::{Method, StatusCode};
 
-use super::check::FileOptions;
 use super::client::{Refused, Server, version_path, versions_path};
+use super::operand::FileOptions;
 use super::terminal::{self, Output};
 use crate::api::{Problem, VersionList};
 use crate::registry::{Reference, SubjectName, VersionInfo};

@@ -183,8 +183,7 @@ impl<'a> Placed<'a> {
     pub fn into_finding(self, entity: &EntityId) -> Finding {
         let Self { places, change } = self;
         let path = places.shortest.to_string();
-        let subject =
-            if path.is_empty() { format!("This {}", entity.kind.noun()) } else { format!("`{path}`") };
+        let subject = Finding::subject(entity, &path);
         let because = if change.because.is_empty() {
             String::new()
         } else {
@@ -194,10 +193,9 @@ impl<'a> Placed<'a> {
             Some(Move { to, confidence, evidence }) => (Some(to), Some(confidence), evidence),
             None => (None, None, Vec::new()),
         };
+        let message = format!("{subject} {}{because}.", change.predicate);
+        let plain = Finding::new(change.rule, change.severity, entity, path, message);
         Finding {
-            rule: change.rule,
-            severity: change.severity,
-            entity: entity.clone(),
             other_paths: places.others.iter().map(ToString::to_string).collect(),
             other_paths_count: (places.other_count > 0).then_some(places.other_count),
             moved_to,
@@ -207,10 +205,8 @@ impl<'a> Placed<'a> {
             before: change.before,
             after: change.after,
             witness: change.witness,
-            message: format!("{subject} {}{because}.", change.predicate),
-            fix: change.fix.unwrap_or_else(|| change.rule.doc().remedy.to_owned()),
-            fingerprint: Finding::fingerprint(change.rule, entity, &path),
-            path,
+            fix: change.fix.unwrap_or(plain.fix),
+            ..plain
         }
     }
 }

@@ -7,7 +7,7 @@ use super::proof::{Judges, Prover};
 use super::scope::Platform;
 use super::walk::{Pair, Versions};
 use super::{Named, api_versions, fields, moves, signature};
-use crate::model::{Conversion, EntityId, EntityKind, Field, Immutability, Node, Path, Side};
+use crate::model::{Conversion, EntityId, EntityKind, Field, Immutability, Node, Path, Rename, Side};
 use crate::report::{Affects, Confidence, Finding, Rule, Severity};
 
 /// Moved subtrees are compared with their targets, and so are moves within those, this many times over.
@@ -125,8 +125,20 @@ impl<'a> Comparison<'a> {
         );
 
         let judges = old.validator.as_deref().zip(new.validator.as_deref());
-        let mut changes =
-            self.shapes(id, &roots, (&Path::default(), &Path::default()), judges, MAX_NESTED_MOVES)?;
+        // Going back undoes the old version's renames.
+        let undone = old.renames.iter().map(|rename| Rename {
+            from: rename.to.clone(),
+            to: rename.from.clone(),
+            ..rename.clone()
+        });
+        let renames: Vec<Rename> = new.renames.iter().cloned().chain(undone).collect();
+        let mut changes = self.shapes(
+            (id, &renames),
+            &roots,
+            (&Path::default(), &Path::default()),
+            judges,
+            MAX_NESTED_MOVES,
+        )?;
         changes = changes.into_iter().filter_map(|placed| in_context(placed, id, &roots)).collect();
         drop_echoed_defaults(&mut changes);
         // Distinct entities are expected to have types of their own.
@@ -163,7 +175,7 @@ impl<'a> Comparison<'a> {
     /// Changes below `roots`, which stand at the `prefixes` of the old and the new entity.
     fn shapes(
         &mut self,
-        id: &EntityId,
+        entity @ (id, renames): (&EntityId, &[Rename]),
         roots: &Roots<'a>,
         (old_prefix, new_prefix): (&Path<'a>, &Path<'a>),
         judges: Judges,
@@ -182,7 +194,8 @@ impl<'a> Comparison<'a> {
         let mut changes = merge_by_place(seen);
         changes.iter_mut().for_each(|placed| tell_one_sided_removal(placed, roots));
 
-        let found = moves::find(&id.name, &changes, roots);
+        let found =
+            moves::find(&id.name, &changes, roots, &moves::below_prefixes(renames, old_prefix, new_prefix));
         let mut within_moves = Vec::new();
         let mut absorbed = Vec::new();
         for found in found {
@@ -208,7 +221,7 @@ impl<'a> Comparison<'a> {
                     let old_prefix = old_prefix.join(&from).join(&node.innermost().0);
                     let new_prefix = new_prefix.join(&to.path).join(&to.node.innermost().0);
                     within_moves.extend(self.shapes(
-                        id,
+                        entity,
                         &roots.below(&from, &to.path),
                         (&old_prefix, &new_prefix),
                         None,

@@ -78,7 +78,7 @@ pub fn arrived<'a>(new: &Field, node: Node<'a>, versions: Versions, side: Side) 
         (Side::Input, Presence::InLiterals, _) => Change::warning(Rule::RequiredAdded, "is new")
             .because("block syntax may leave it out, but a list written with `=` needs every key")
             .fix("Add the key, as null, wherever you write its parent with `=`."),
-        (Side::Input, _, Some(default)) if versions.new.shows(Fact::Defaults) => {
+        (Side::Input, _, Some(default)) if versions.new.shows_of(Fact::Defaults, new) => {
             let change =
                 Change::warning(Rule::DefaultChanged, format!("is new and defaults to {}", brief(default)));
             with_effect_of_default(change, new)
@@ -147,7 +147,7 @@ fn literal_only<'a>(old: &'a Field, new: &'a Field, _: Versions) -> Option<Chang
 
 fn default_changed<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Change<'a>> {
     // Whoever had to set it, or has to now, never sees a default.
-    if !versions.both_show(Fact::Defaults)
+    if !versions.both_show_of(Fact::Defaults, old, new)
         || old.is_required()
         || new.is_required()
         || old.default == new.default
@@ -183,7 +183,8 @@ fn with_effect_of_default<'a>(change: Change<'a>, field: &Field) -> Change<'a> {
 }
 
 fn immutability<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Change<'a>> {
-    let is_evident = |mark| mark == Immutability::Enforced || versions.both_show(Fact::Immutability);
+    let is_evident =
+        |mark| mark == Immutability::Enforced || versions.both_show_of(Fact::Immutability, old, new);
     let (predicate, after) = match (old.immutability, new.immutability) {
         (None, Some(mark)) if is_evident(mark) => ("can no longer be updated in place", "immutable"),
         _ if new.pinned.once_set && !old.pinned.once_set && !old.is_required() => {

@@ -28,7 +28,6 @@ use self::lint::Linter;
 use self::walk::Versions;
 use crate::model::{Entity, EntityId, EntityKind, Node, Schema};
 use crate::report::{BumpCheck, Finding, Report, Rule, Severity};
-use crate::subsume::Documents;
 use crate::version::Bump;
 
 /// An entity with its name.
@@ -36,22 +35,46 @@ pub type Named<'a> = (&'a EntityId, &'a Entity);
 
 /// What going from `old` to `new` breaks.
 pub fn compare(old: &Schema, new: &Schema, scope: &Scope, platform: Platform) -> Result<Report, ScopeError> {
-    let is_lenient =
-        scope.reading.unwrap_or_default() == Reading::Config && new.semantics.ignores_unknown_keys();
-    let versions =
-        Versions { old, new, documents: if is_lenient { Documents::Written } else { Documents::Valid } };
-    let mut comparison = Comparison::new(versions, platform);
-    let Some(pairs) = scope.pairs(old, new)? else { return Ok(compare_all(old, new, comparison)) };
+    let mut comparison =
+        Comparison::new(Versions::new(old, new, scope.reading.unwrap_or_default()), platform);
+    let Some(pairs) = scope.pairs(old, new)? else { return Ok(compare_all(old, new, comparison, |_| true)) };
     let findings = pairs.into_iter().flat_map(|(before, after)| comparison.entities(before, after));
     Ok(comparison_report(findings.collect(), limits(old, new)))
 }
 
-fn compare_all<'a>(old: &'a Schema, new: &'a Schema, mut comparison: Comparison<'a>) -> Report {
+/// The same for some entities alone, as the people who write documents see it: a fault counts even if it is not new.
+pub fn compare_for_users(
+    old: &Schema,
+    new: &Schema,
+    used: &BTreeSet<&EntityId>,
+    platform: Platform,
+) -> Report {
+    let comparison = Comparison::new(Versions::new(old, new, Reading::Config), platform);
+    let mut report = compare_all(old, new, comparison, |id| used.contains(id));
+    report.findings.retain(|finding| finding.rule != Rule::ShapeMismatch);
+    let mut linter = Linter::new(new, platform);
+    let faults = used
+        .iter()
+        .filter_map(|id| new.entities.get_key_value(*id))
+        .flat_map(|named| into_findings(linter.faults(named), named.0));
+    report.findings.extend(faults.filter(|fault| fault.rule == Rule::ShapeMismatch));
+    report
+}
+
+fn compare_all<'a>(
+    old: &'a Schema,
+    new: &'a Schema,
+    mut comparison: Comparison<'a>,
+    is_wanted: impl Fn(&EntityId) -> bool,
+) -> Report {
     let mut findings = Vec::new();
     let mut not_checked = limits(old, new);
 
-    let (kept, gone): (Vec<Named>, Vec<Named>) =
-        old.entities.iter().partition(|(id, _)| counterpart(id, new).is_some());
+    let (kept, gone): (Vec<Named>, Vec<Named>) = old
+        .entities
+        .iter()
+        .filter(|(id, _)| is_wanted(id))
+        .partition(|(id, _)| counterpart(id, new).is_some());
     for before in kept {
         findings.extend(
             counterpart(before.0, new).into_iter().flat_map(|after| comparison.entities(before, after)),
@@ -73,13 +96,15 @@ fn compare_all<'a>(old: &'a Schema, new: &'a Schema, mut comparison: Comparison<
         findings.extend(comparison.gone(before, successor));
     }
 
-    for after @ (id, _) in &new.entities {
+    for after @ (id, _) in new.entities.iter().filter(|(id, _)| is_wanted(id)) {
         if counterpart(id, old).is_none() && !old.unknown_kinds.contains(&id.kind) && !moved_to.contains(id) {
             findings.extend(comparison.added(after));
         }
     }
     findings.extend(unused_types_gone(old, new));
-    findings.extend(new.dormant.iter().flat_map(|after| comparison.dormant(after)));
+    findings.extend(
+        new.dormant.iter().filter(|(id, _)| is_wanted(id)).flat_map(|after| comparison.dormant(after)),
+    );
     findings.extend(api_versions::dormant_dropped(old, new));
     comparison_report(findings, not_checked)
 }
@@ -95,7 +120,7 @@ pub fn lint(schema: &Schema, platform: Platform) -> Report {
     Report::new(findings.collect(), schema.not_checked.clone())
 }
 
-fn counterpart<'a>(id: &EntityId, other: &'a Schema) -> Option<Named<'a>> {
+pub fn counterpart<'a>(id: &EntityId, other: &'a Schema) -> Option<Named<'a>> {
     match id.kind {
         // A schema has one provider, whose name changes with a fork.
         EntityKind::Provider => other.entities.iter().find(|(id, _)| id.kind == EntityKind::Provider),

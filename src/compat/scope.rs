@@ -62,7 +62,7 @@ pub struct Platform {
 }
 
 impl Platform {
-    pub(super) fn minor(self) -> u32 {
+    pub fn minor(self) -> u32 {
         self.kubernetes.map_or(u32::MAX - 1, |version| version.0.into())
     }
 }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::change::{Change, Clue, listing};
 use super::explore::Step;
-use super::{fields, unions, validated};
+use super::{Reading, fields, unions, validated};
 use crate::model::{
     Bounds, Conversion, Fact, Field, Kind, Node, Path, Scalar, Schema, Segment, ShapeId, Side, Syntax,
 };
@@ -36,8 +36,17 @@ pub struct Versions<'a> {
 }
 
 impl<'a> Versions<'a> {
+    pub fn new(old: &'a Schema, new: &'a Schema, reading: Reading) -> Self {
+        let is_lenient = reading == Reading::Config && new.semantics.ignores_unknown_keys();
+        Self { old, new, documents: if is_lenient { Documents::Written } else { Documents::Valid } }
+    }
+
     pub fn both_show(self, fact: Fact) -> bool {
         self.old.shows(fact) && self.new.shows(fact)
+    }
+
+    pub fn both_show_of(self, fact: Fact, old: &Field, new: &Field) -> bool {
+        self.old.shows_of(fact, old) && self.new.shows_of(fact, new)
     }
 
     pub fn examine(self, pair: Pair) -> Step<'a> {

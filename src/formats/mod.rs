@@ -8,7 +8,6 @@ mod pulumi;
 mod terraform;
 
 use std::borrow::Cow;
-use std::fmt;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -29,11 +28,7 @@ pub enum Format {
     JsonSchema,
 }
 
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_serialized!(Format);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {

@@ -11,6 +11,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 pub use json::{Entries, Unique, normalise_numbers};
+pub use yaml::options as yaml_options;
 
 const MIB: usize = 1 << 20;
 /// The most that one file may hold once decompressed. Real Pulumi schemas reach 184 MB.
@@ -88,11 +89,7 @@ impl<'a> Document<'a> {
         let Err(json_error) = serde_json::from_str::<IgnoredAny>(&text) else {
             return Ok(Self { json: text, converted: false });
         };
-        // YAML is forgiving enough to misread damaged JSON, so what opens like JSON must be JSON.
-        if start
-            .strip_prefix(['{', '['])
-            .is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
-        {
+        if opens_like_json(start) {
             let hint = if json_error.is_eof() { " (is the file cut short?)" } else { "" };
             return Err(InputError::Syntax { language: "JSON", cause: format!("{json_error}{hint}") });
         }
@@ -130,7 +127,17 @@ impl<'a> Document<'a> {
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
+/// YAML is forgiving enough to misread damaged JSON, so what opens like JSON must be JSON.
+pub fn opens_like_json(text: &str) -> bool {
+    let comments =
+        text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || line.starts_with("//"));
+    let start = text[comments.map(str::len).sum::<usize>()..].trim_start();
+    // A bare key opens YAML, and a second brace a template.
+    start.strip_prefix(['{', '[']).is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
+        && !start.starts_with("{{")
+}
+
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, InputError> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     let stray = if malformed { text.find(char::REPLACEMENT_CHARACTER) } else { text.find('\0') };
     match stray {

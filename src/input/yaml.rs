@@ -31,7 +31,7 @@ pub fn to_json(text: &str) -> Result<String, InputError> {
     }
 }
 
-fn options(text: &str) -> serde_saphyr::Options {
+pub fn options(text: &str) -> serde_saphyr::Options {
     // Room for any file of this size and for aliases in reason, but not for an alias bomb.
     let nodes = text.len() + 1_000_000;
     serde_saphyr::options! {

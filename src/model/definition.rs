@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::{Conversion, Name, Path, Segment};
-use crate::report::{Rule, Severity};
+use super::{Conversion, Key, Name, Path, Step};
+use crate::report::{Confidence, Rule, Severity};
 
 /// The format's own judge of documents, which has the last word on every witness.
 ///
@@ -14,6 +14,19 @@ pub trait Validator: Send + Sync {
     fn accepts(&self, document: &Value) -> Option<bool>;
 
     fn accepts_edit(&self, _before: &Value, _after: &Value) -> Option<bool> {
+        None
+    }
+
+    /// All that it holds against `document`, as an edit of `stored` if that is given, on this minor version of the platform.
+    fn refusals(&self, document: &Value, stored: Option<&Value>, platform: u32) -> Option<Vec<Refusal>>;
+
+    /// Whether `refusals` has the last word on immutable values.
+    fn judges_edits(&self) -> bool {
+        false
+    }
+
+    /// The object as it is stored after `document` was written.
+    fn stored(&self, _document: &Value) -> Option<Value> {
         None
     }
 
@@ -46,6 +59,8 @@ pub struct Setting {
 pub struct ApiVersion {
     pub family: Name,
     pub name: Name,
+    /// The kinds that its objects may name.
+    pub kinds: Vec<Name>,
     /// Objects are saved in this version.
     pub is_storage: bool,
     /// Objects may have been saved in this version.
@@ -73,21 +88,45 @@ pub struct Fault {
     pub platforms: Range<u32>,
 }
 
-/// A path segment that owns its name.
-#[derive(Clone, Debug)]
-pub enum Step {
-    Field(Name),
-    Items,
-    Values,
-}
-
 impl Fault {
     pub fn path(&self) -> Path<'_> {
-        let segments = self.place.iter().map(|step| match step {
-            Step::Field(name) => Segment::Field(name),
-            Step::Items => Segment::Items,
-            Step::Values => Segment::Values,
-        });
-        segments.collect()
+        self.place.iter().map(Step::segment).collect()
     }
+}
+
+/// Something in a document that a schema does not take.
+pub struct Refusal {
+    pub place: Vec<Key>,
+    pub rule: Rule,
+    /// What is wrong, without a subject and without the value: "is longer than 8 characters".
+    pub predicate: String,
+    /// False if it could only not be ruled out.
+    pub is_sure: bool,
+}
+
+impl Refusal {
+    pub fn new(place: Vec<Key>, rule: Rule, predicate: impl Into<String>) -> Self {
+        Self { place, rule, predicate: predicate.into(), is_sure: true }
+    }
+
+    pub fn unknown_key(place: Vec<Key>) -> Self {
+        Self::new(place, Rule::AttributeRemoved, "is not known to the new version")
+    }
+
+    pub fn missing(place: Vec<Key>) -> Self {
+        Self::new(place, Rule::BecameRequired, "is required, and is left out")
+    }
+
+    pub fn unsure(self) -> Self {
+        Self { is_sure: false, ..self }
+    }
+}
+
+/// A move that is known from elsewhere than the two schemas. Each end is the names on a path.
+#[derive(Clone)]
+pub struct Rename {
+    pub from: Vec<Name>,
+    pub to: Vec<Name>,
+    pub confidence: Confidence,
+    pub evidence: String,
 }

@@ -19,6 +19,7 @@ impl ShapeId {
 /// Equal digests mean equal content, across schemas too. The reverse need not hold.
 pub type Digest = [u8; blake3::OUT_LEN];
 
+#[derive(Default)]
 pub struct Shapes {
     pub(super) shapes: Vec<Shape>,
     digests: Vec<Digest>,
@@ -70,6 +71,10 @@ impl ShapesBuilder {
         self.shapes[id.index()] = shape;
     }
 
+    pub fn shape(&self, id: ShapeId) -> &Shape {
+        &self.shapes[id.index()]
+    }
+
     pub fn kind(&self, id: ShapeId) -> &Kind {
         &self.shapes[id.index()].kind
     }
@@ -91,6 +96,13 @@ impl ShapesBuilder {
     pub fn finish(self) -> Shapes {
         drop(self.known);
         Shapes { digests: digests(&self.shapes), shapes: self.shapes }
+    }
+}
+
+/// Opens a graph again, to add changed copies of its shapes.
+impl From<Shapes> for ShapesBuilder {
+    fn from(Shapes { shapes, .. }: Shapes) -> Self {
+        Self { shapes, known: HashMap::default() }
     }
 }
 

@@ -16,12 +16,12 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use definition::{ApiVersion, Fault, Mirror, Setting, Step, Validator};
+pub use definition::{ApiVersion, Fault, Mirror, Refusal, Rename, Setting, Validator};
 pub use graph::{Digest, ShapeId, Shapes, ShapesBuilder};
 pub use node::{Member, Node};
-pub use path::{Path, Segment};
+pub use path::{Key, Path, Route, Segment, Step};
 pub use semantics::{Conversion, Fact, Mismatch, Semantics};
-pub use shape::{Access, Bounds, Field, Immutability, Kind, Pinned, Presence, Scalar, Shape, Syntax};
+pub use shape::{Access, Bounds, Field, Immutability, Kind, Known, Pinned, Presence, Scalar, Shape, Syntax};
 pub use term::{
     EDIT_AFTER, EDIT_BEFORE, Expression, JsonType, Limit, Marks, StringFormat, Term, Terms, Types,
 };
@@ -29,6 +29,8 @@ pub use term::{
 pub type Name = compact_str::CompactString;
 
 pub struct Schema {
+    /// Whose schema it is, where the file says so: `name` or `host/namespace/name`, in lower case.
+    pub address: Option<Name>,
     pub entities: BTreeMap<EntityId, Entity>,
     /// API versions that are defined but not served.
     pub dormant: BTreeMap<EntityId, Entity>,
@@ -50,6 +52,7 @@ impl Schema {
         shows: Vec<Fact>,
     ) -> Self {
         Self {
+            address: None,
             entities,
             dormant: BTreeMap::new(),
             shapes,
@@ -64,6 +67,21 @@ impl Schema {
         self.shows.contains(&fact)
     }
 
+    pub fn shows_of(&self, fact: Fact, field: &Field) -> bool {
+        self.shows(fact)
+            || fact == Fact::Immutability && field.known.immutability
+            || fact == Fact::Defaults && field.known.default
+    }
+
+    /// Whether two schemas have the same entities with the same shapes.
+    pub fn same_content(&self, other: &Self) -> bool {
+        fn digests<'s>(schema: &'s Schema) -> impl Iterator<Item = (&'s EntityId, [Option<&'s Digest>; 3])> {
+            let sides = |entity| Side::ALL.map(|side| schema.root(entity, side).map(Node::digest));
+            schema.entities.iter().map(move |(id, entity)| (id, sides(entity)))
+        }
+        digests(self).eq(digests(other))
+    }
+
     pub fn root(&self, entity: &Entity, side: Side) -> Option<Node<'_>> {
         let id = match side {
             Side::Input => entity.input,
@@ -72,6 +90,16 @@ impl Schema {
         };
         id.map(|id| self.shapes.node(id))
     }
+}
+
+/// The last part of an address, which a fork keeps.
+pub fn provider_name(address: &str) -> &str {
+    address.rsplit('/').next().unwrap_or(address)
+}
+
+/// `namespace/name`, since the host differs from tool to tool. A shorter address stays as it is.
+pub fn without_host(address: &str) -> &str {
+    address.rmatch_indices('/').nth(1).map_or(address, |(slash, _)| &address[slash + 1..])
 }
 
 /// The three parties to a change: what users write, what they read, and what is saved for them.
@@ -99,6 +127,8 @@ pub struct Entity {
     pub deprecation: Option<Name>,
     /// Earlier names that this entity answers to.
     pub aliases: Vec<Name>,
+    /// Earlier paths of its attributes.
+    pub renames: Vec<Rename>,
     pub call: Option<Call>,
     pub validator: Option<Box<dyn Validator>>,
     pub settings: Vec<Setting>,
@@ -155,13 +185,11 @@ pub enum EntityKind {
     Identity,
     Type,
     Root,
+    /// One of a user's own.
+    File,
 }
 
-impl fmt::Display for EntityKind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+display_as_serialized!(EntityKind);
 
 impl EntityKind {
     pub fn noun(self) -> &'static str {
@@ -176,6 +204,7 @@ impl EntityKind {
             Self::Identity => "resource identity",
             Self::Type => "type",
             Self::Root => "schema",
+            Self::File => "file",
         }
     }
 }

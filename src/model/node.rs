@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Digest, Field, Kind, Name, Path, Scalar, Segment, Shape, ShapeId, Shapes, Side, Term, graph};
+use super::{
+    Digest, Field, Kind, Marks, Name, Path, Scalar, Segment, Shape, ShapeId, Shapes, Side, Term, graph,
+};
 
 /// Collections and unions nest this deep at most before a reader or a description gives up on them.
 const MAX_WRAPPING: usize = 8;
@@ -76,6 +78,14 @@ impl<'a> Node<'a> {
                 _ => None,
             })
             .collect()
+    }
+
+    /// The annotations on this very shape, as opposed to those that a field takes over from below.
+    pub fn marks(self) -> impl Iterator<Item = &'a Marks> {
+        self.conditions().into_iter().filter_map(|condition| match condition.term() {
+            Term::Marks(marks) => Some(marks),
+            _ => None,
+        })
     }
 
     pub fn is_object(self) -> bool {

@@ -9,6 +9,11 @@ pub trait Semantics: Sync {
     /// Only the outermost level is judged: the walker compares elements and fields itself.
     fn convert(&self, old: Node, new: Node, side: Side) -> Conversion;
 
+    /// Whether a scalar may stand for another that is spelled the same, as `"5"` for `5`.
+    fn converts_scalars(&self) -> bool {
+        false
+    }
+
     /// What happens when an input is used as the output of the same name, at the outermost level.
     fn fill(&self, _input: Node, _output: Node) -> Option<Mismatch> {
         None

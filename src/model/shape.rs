@@ -78,6 +78,14 @@ pub struct Field {
     pub deprecation: Option<Name>,
     /// A bit for each level of the value, outermost first, that must be known before anything runs.
     pub literal_levels: u8,
+    pub known: Known,
+}
+
+/// What annotations tell of one field, though its schema does not show it for all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Known {
+    pub immutability: bool,
+    pub default: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -136,6 +144,7 @@ impl Field {
             default: None,
             deprecation: None,
             literal_levels: 0,
+            known: Known::default(),
         }
     }
 

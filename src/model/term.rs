@@ -106,6 +106,8 @@ pub struct Expression {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Marks {
     pub default: Option<Value>,
+    /// The default is given as null, which leaves the value to the program.
+    pub defaults_to_null: bool,
     pub deprecated: bool,
     pub read_only: bool,
     pub immutable: bool,

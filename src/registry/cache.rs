@@ -18,11 +18,12 @@ const EXPECTED_ITEMS: usize = 1000;
 pub struct Content {
     digest: Digest,
     provider: Option<String>,
+    annotations: Option<Digest>,
 }
 
 impl From<&VersionRow> for Content {
     fn from(version: &VersionRow) -> Self {
-        Self { digest: version.digest, provider: version.provider.clone() }
+        Self { digest: version.digest, provider: version.provider.clone(), annotations: version.annotations }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Label, Reference, SubjectName};
 use crate::compat::ScopeError;
 use crate::formats::{Differences, Format, ReadError};
+use crate::input::InputError;
 use crate::version::Scheme;
 
 #[derive(Debug, thiserror::Error)]
@@ -31,8 +32,18 @@ pub enum Error {
     SubjectHasOtherFormat { subject: SubjectName, stored: Format, sent: Format },
     #[error("a {from} schema cannot be compared with a {to} schema")]
     FormatsDiffer { from: Format, to: Format },
+    #[error("the annotations cannot be used: {0}")]
+    Annotations(InputError),
+    #[error("{reference} has no annotations from {name:?}")]
+    UnknownAnnotations { reference: Reference, name: String },
     #[error(transparent)]
     Database(#[from] sqlx::Error),
     #[error("{0}")]
     Internal(String),
+}
+
+impl Error {
+    pub(super) fn internal(cause: impl std::fmt::Display) -> Self {
+        Self::Internal(cause.to_string())
+    }
 }

@@ -1,6 +1,8 @@
 //! The use cases, between the store below and the API above.
 
+mod annotations;
 mod cache;
+mod documents;
 mod error;
 mod names;
 mod publish;
@@ -19,7 +21,7 @@ pub use subject::{Subject, SubjectInfo, VersionInfo};
 
 use self::cache::Caches;
 use crate::formats::Format;
-use crate::store::{Store, VersionRow};
+use crate::store::{Store, SubjectLock, VersionRow};
 use crate::version::Scheme;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -65,9 +67,7 @@ impl Registry {
     }
 
     pub async fn set_scheme(&self, name: &SubjectName, scheme: Scheme) -> Result<SubjectInfo> {
-        let format = self.subject(name).await?.format();
-        let (mut lock, row) = self.store.lock(name.as_str(), format, scheme).await?;
-        let subject = Subject::new(row);
+        let (mut lock, subject) = self.lock_existing(name).await?;
         if !subject.can_be_ordered_by(scheme) {
             return Err(Error::SchemeDoesNotFit { subject: name.clone(), scheme });
         }
@@ -91,6 +91,12 @@ impl Registry {
     pub async fn source(&self, reference: &Reference) -> Result<Vec<u8>> {
         let (_, version) = self.resolve(reference).await?;
         self.with_source(&version, Ok).await
+    }
+
+    async fn lock_existing(&self, name: &SubjectName) -> Result<(SubjectLock, Subject)> {
+        let subject = self.subject(name).await?;
+        let (lock, row) = self.store.lock(name.as_str(), subject.format(), subject.scheme()).await?;
+        Ok((lock, Subject::new(row)))
     }
 
     async fn resolve(&self, reference: &Reference) -> Result<(Subject, VersionRow)> {
@@ -117,10 +123,9 @@ impl Registry {
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let internal = |error: &dyn std::error::Error| Error::Internal(error.to_string());
-        let permit = Arc::clone(&self.workers).acquire_owned().await.map_err(|error| internal(&error))?;
+        let permit = Arc::clone(&self.workers).acquire_owned().await.map_err(Error::internal)?;
         // The permit moves along, because the work goes on even if its request is dropped.
         let task = tokio::task::spawn_blocking(move || (work(), permit).0);
-        task.await.map_err(|error| internal(&error))?
+        task.await.map_err(Error::internal)?
     }
 }

@@ -11,8 +11,6 @@ use crate::model::Schema;
 use crate::store::{Packed, VersionRow};
 use crate::version::Scheme;
 
-const ZSTD_LEVEL: i32 = 3;
-
 pub enum Publication {
     Created(VersionInfo),
     /// The version was there already, with the same content.
@@ -30,13 +28,7 @@ impl Upload {
         let bytes = input::decompress(body).map_err(ReadError::from)?;
         let source = Source::open(&bytes, hints)?;
         let schema = source.read()?;
-        let zstd =
-            zstd::bulk::compress(&bytes, ZSTD_LEVEL).map_err(|error| Error::Internal(error.to_string()))?;
-        Ok(Self {
-            format: source.format(),
-            schema,
-            packed: Packed { digest: blake3::hash(&bytes).into(), size: bytes.len(), zstd },
-        })
+        Ok(Self { format: source.format(), schema, packed: Packed::new(&bytes).map_err(Error::internal)? })
     }
 }
 

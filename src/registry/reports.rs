@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::cache::{Content, Question};
-use super::{Error, Reference, Registry, Result};
+use super::{Error, Reference, Registry, Result, Subject};
+use crate::annotations::annotate;
 use crate::compat::{self, Platform, Scope};
 use crate::formats::{Format, Hints, Source};
 use crate::model::Schema;
@@ -19,12 +20,8 @@ impl Registry {
         scope: Scope,
         platform: Platform,
     ) -> Result<(Arc<Report>, Option<BumpCheck>)> {
-        let ((old_subject, old), (new_subject, new)) =
-            tokio::try_join!(self.resolve(from), self.resolve(to))?;
+        let [(old_subject, old), (new_subject, new)] = self.resolve_pair(from, to).await?;
         let format = old_subject.format();
-        if format != new_subject.format() {
-            return Err(Error::FormatsDiffer { from: format, to: new_subject.format() });
-        }
         let question = Question::Compare((&old).into(), (&new).into(), scope.clone(), platform);
         let judge = async {
             let (old, new) = tokio::try_join!(self.load(&old, format), self.load(&new, format))?;
@@ -62,15 +59,39 @@ impl Registry {
         self.compute(move || look(&schema)).await
     }
 
-    async fn load(&self, version: &VersionRow, format: Format) -> Result<Arc<Schema>> {
-        let hints = Hints { format: Some(format), provider: version.provider.clone() };
-        let parse = self.with_source(version, move |bytes| {
-            let schema = Source::open(&bytes, &hints).and_then(|source| source.read());
-            // It was readable when it was published, so this is not the client's fault.
-            schema
-                .map(Arc::new)
-                .map_err(|error| Error::Internal(format!("a stored source is unreadable: {error}")))
-        });
+    pub(super) async fn load_pair(
+        &self,
+        from: &Reference,
+        to: &Reference,
+    ) -> Result<(Format, Arc<Schema>, Arc<Schema>)> {
+        let [(subject, old), (_, new)] = self.resolve_pair(from, to).await?;
+        let (old, new) =
+            tokio::try_join!(self.load(&old, subject.format()), self.load(&new, subject.format()))?;
+        Ok((subject.format(), old, new))
+    }
+
+    async fn resolve_pair(&self, from: &Reference, to: &Reference) -> Result<[(Subject, VersionRow); 2]> {
+        let (old, new) = tokio::try_join!(self.resolve(from), self.resolve(to))?;
+        match (old.0.format(), new.0.format()) {
+            (from, to) if from != to => Err(Error::FormatsDiffer { from, to }),
+            _ => Ok([old, new]),
+        }
+    }
+
+    /// The model with its annotations.
+    pub(super) async fn load(&self, version: &VersionRow, format: Format) -> Result<Arc<Schema>> {
+        let parse = async {
+            let hints = Hints { format: Some(format), provider: version.provider.clone() };
+            let attached = self.annotations_of(version).await?;
+            self.with_source(version, move |bytes| {
+                let schema = Source::open(&bytes, &hints).and_then(|source| source.read());
+                // It was readable when it was published, so this is not the client's fault.
+                let schema = schema
+                    .map_err(|error| Error::internal(format!("a stored source is unreadable: {error}")))?;
+                Ok(Arc::new(annotate(schema, &attached)))
+            })
+            .await
+        };
         self.caches.schemas.get_or_insert_async(&Content::from(version), parse).await
     }
 }

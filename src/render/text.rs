@@ -6,11 +6,14 @@ use std::fmt::{self, Display, Write};
 use anstyle::{AnsiColor, Style};
 
 use crate::model::EntityId;
-use crate::report::{BumpCheck, Finding, Report, RuleDoc, Severity, Summary, Verdict};
+use crate::report::{
+    BumpCheck, DocumentResult, DocumentStatus, Finding, Report, RuleDoc, Severity, Summary, Verdict,
+};
 
-const BOLD: Style = Style::new().bold();
+pub(super) const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const OTHER_PATHS_SHOWN: usize = 3;
+const LOCATIONS_SHOWN: usize = 20;
 
 /// Text from a schema or a server, with anything that a terminal would act on escaped.
 pub struct Inert<'a>(pub &'a str);
@@ -44,6 +47,7 @@ impl Display for Text<'_> {
             writeln!(f)?;
         }
 
+        write_documents(f, &report.documents)?;
         for limit in &report.not_checked {
             writeln!(f, "{DIM}Not checked: {}{DIM:#}", Inert(limit))?;
         }
@@ -68,6 +72,12 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
     )?;
 
     let mut note = |label: &str, text: &str| writeln!(f, "{:13}{DIM}{label}:{DIM:#} {}", "", Inert(text));
+    for location in finding.locations.iter().take(LOCATIONS_SHOWN) {
+        note("at", &location.to_string())?;
+    }
+    if finding.locations.len() > LOCATIONS_SHOWN {
+        note("at", &format!("{} more places, which JSON lists", finding.locations.len() - LOCATIONS_SHOWN))?;
+    }
     if let Some(count) = finding.other_paths_count {
         let shown = &finding.other_paths[..finding.other_paths.len().min(OTHER_PATHS_SHOWN)];
         let more = count.saturating_sub(shown.len() as u64);
@@ -96,6 +106,22 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
         note("fix", &finding.fix)?;
     }
     Ok(())
+}
+
+/// Each file that needs attention, and a count of the others.
+fn write_documents(f: &mut fmt::Formatter, documents: &[DocumentResult]) -> fmt::Result {
+    let (fine, mut affected): (Vec<_>, Vec<_>) =
+        documents.iter().partition(|document| document.status == DocumentStatus::Unaffected);
+    affected.sort_by_key(|document| document.status);
+    for document in affected {
+        writeln!(f, "{:15}  {}", document.status.to_string(), Inert(&document.file))?;
+    }
+    let checked: usize = fine.iter().map(|document| document.checked).sum();
+    match fine[..] {
+        [] => Ok(()),
+        [only] => writeln!(f, "{:15}  {} ({checked} checked)", "unaffected", Inert(&only.file)),
+        _ => writeln!(f, "{:15}  {} files ({checked} checked)", "unaffected", fine.len()),
+    }
 }
 
 fn write_bump(f: &mut fmt::Formatter, bump: BumpCheck) -> fmt::Result {

@@ -1,11 +1,9 @@
 //! One thing that changed or is wrong, at one place.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Rule;
+use super::{Location, Rule};
 use crate::model::EntityId;
 
 /// One cause, with whom it hurts and what to do about it.
@@ -48,6 +46,9 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub witness: Option<Witness>,
+    /// In a report on documents: each place in them that this concerns.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locations: Vec<Location>,
     pub message: String,
     pub fix: String,
     /// Identifies the finding across runs. It does not depend on wording, severity or a guessed target.
@@ -95,6 +96,38 @@ pub enum Confidence {
 }
 
 impl Finding {
+    /// A finding with its rule's own remedy, and nothing optional.
+    pub fn new(rule: Rule, severity: Severity, entity: &EntityId, path: String, message: String) -> Self {
+        Self {
+            rule,
+            severity,
+            entity: entity.clone(),
+            other_paths: Vec::new(),
+            other_paths_count: None,
+            moved_to: None,
+            confidence: None,
+            evidence: Vec::new(),
+            affects: Vec::new(),
+            before: None,
+            after: None,
+            witness: None,
+            locations: Vec::new(),
+            message,
+            fix: rule.doc().remedy.to_owned(),
+            fingerprint: Self::fingerprint(rule, entity, &path),
+            path,
+        }
+    }
+
+    /// What a message about this place starts with.
+    pub fn subject(entity: &EntityId, path: &str) -> String {
+        if path.is_empty() { format!("This {}", entity.kind.noun()) } else { format!("`{path}`") }
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.path).chain(&self.other_paths)
+    }
+
     pub fn fingerprint(rule: Rule, entity: &EntityId, path: &str) -> String {
         // Whether a removal is recognised as a move is a guess, which a later engine may revise.
         let rule = match rule {
@@ -107,13 +140,4 @@ impl Finding {
     }
 }
 
-macro_rules! display_as_serialized {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
-    )*};
-}
 display_as_serialized!(Severity, Affects, Confidence, Rule);

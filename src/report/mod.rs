@@ -1,5 +1,6 @@
 //! What the engine answers: a verdict, and the findings behind it.
 
+mod documents;
 mod filter;
 mod finding;
 mod rule;
@@ -7,6 +8,7 @@ mod rule;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use documents::{DocumentKind, DocumentResult, DocumentStatus, Location, Usage};
 pub use filter::Filter;
 pub use finding::{Affects, Confidence, Finding, Severity, Witness};
 pub use rule::{Rule, RuleDoc};
@@ -15,7 +17,7 @@ use crate::version::Bump;
 
 pub const ENGINE_VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The result of a comparison or a lint. `verdict` and `summary` cover all findings, whatever the page or filter.
+/// The result of a comparison, a lint or a check of documents. `verdict` and `summary` cover all findings, whatever the page or filter.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Report {
     pub verdict: Verdict,
@@ -28,6 +30,9 @@ pub struct Report {
     pub not_checked: Vec<String>,
     /// Worst first, in a stable order.
     pub findings: Vec<Finding>,
+    /// In a report on documents: the result for each file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub documents: Vec<DocumentResult>,
     /// Pass this as `cursor` to get the next page; null on the last.
     #[schema(required)]
     pub next_cursor: Option<String>,
@@ -89,6 +94,7 @@ impl Report {
             bump: None,
             not_checked,
             findings,
+            documents: Vec::new(),
             next_cursor: None,
             engine_version: ENGINE_VERSION.to_owned(),
         }
@@ -99,6 +105,7 @@ impl Report {
         Self {
             findings: findings.into_iter().cloned().collect(),
             not_checked: self.not_checked.clone(),
+            documents: self.documents.clone(),
             next_cursor: None,
             engine_version: self.engine_version.clone(),
             ..*self

@@ -47,6 +47,16 @@ impl Rule {
         )
     }
 
+    /// Whether two rules can tell of one cause, the choice between them depending on what else is known.
+    pub fn is_like(self, other: Self) -> bool {
+        let family = |rule| match rule {
+            Self::AttributeMoved | Self::BecameReadOnly => Self::AttributeRemoved,
+            Self::RequiredAdded => Self::BecameRequired,
+            other => other,
+        };
+        family(self) == family(other)
+    }
+
     pub fn doc(self) -> &'static RuleDoc {
         &CATALOGUE[self as usize]
     }
@@ -274,6 +284,30 @@ rules! {
         hurts: "Breaking if the SDK then crashes, after the resource was changed; a warning if it silently gives a wrong value. In a comparison, a mismatch that persists or was mended is information.",
         example: "`identity.assigned` is a list as input and a map as output.",
         remedy: "Provider authors: give both one shape, or different names. Users: avoid setting the input until that is done.",
+    }
+    InvalidValue {
+        meaning: "A document holds a value that the new version refuses.",
+        hurts: "Breaking. It is a warning if the old version refuses it too, and undecided if a rule about it cannot be run.",
+        example: "`cloud` is not one of \"local\" and \"nimbus\".",
+        remedy: "Change the value to one that the new version takes.",
+    }
+    ImmutableValueChanged {
+        meaning: "An immutable value differs between a document and its successor, each read with the defaults of its own version.",
+        hurts: "Breaking: the edit is refused, or replaces the resource. It is a warning where one side leaves the value out and the schema does not say what is used then.",
+        example: "`storage.type` was \"nfs\" and is now \"ceph\".",
+        remedy: "Set it to its earlier value, or plan for the resource to be replaced.",
+    }
+    ProviderAddressChanged {
+        meaning: "A state names another provider address than the new version has, as after a move to a fork.",
+        hurts: "Breaking: the old address is still installed, at its newest release, and reads the state.",
+        example: "The state names `demo/orchard`, and the new version is `demo-fork/orchard`.",
+        remedy: "Run `schemagate migrate`, or `terraform state replace-provider`.",
+    }
+    DocumentUnreadable {
+        meaning: "A file could not be read, or is not a document for this format.",
+        hurts: "Unknown, so the finding is undecided. The command line exits with 2.",
+        example: "`main.tf` is not valid HCL.",
+        remedy: "Mend the file, or leave it out.",
     }
     BudgetExhausted {
         meaning: "An entity was too intricate to check within the work budget.",

@@ -35,6 +35,7 @@ pub struct VersionRow {
     pub digest: Digest,
     pub size: i64,
     pub provider: Option<String>,
+    pub annotations: Option<Digest>,
     pub yanked: bool,
     pub published_at: String,
 }
@@ -44,6 +45,17 @@ pub struct Packed {
     pub digest: Digest,
     pub size: usize,
     pub zstd: Vec<u8>,
+}
+
+impl Packed {
+    pub fn new(bytes: &[u8]) -> std::io::Result<Self> {
+        const ZSTD_LEVEL: i32 = 3;
+        Ok(Self {
+            digest: blake3::hash(bytes).into(),
+            size: bytes.len(),
+            zstd: zstd::bulk::compress(bytes, ZSTD_LEVEL)?,
+        })
+    }
 }
 
 pub struct Store {
@@ -98,10 +110,7 @@ impl Store {
 
     /// The stored bytes, compressed.
     pub async fn source(&self, digest: &Digest) -> Result<Vec<u8>> {
-        sqlx::query_scalar("SELECT zstd FROM sources WHERE digest = $1")
-            .bind(digest)
-            .fetch_one(&self.pool)
-            .await
+        source(digest, &self.pool).await
     }
 
     pub async fn set_yanked(&self, version: &VersionRow, yanked: bool) -> Result<()> {
@@ -159,14 +168,7 @@ impl SubjectLock {
         source: &Packed,
         provider: Option<&str>,
     ) -> Result<VersionRow> {
-        sqlx::query(
-            "INSERT INTO sources (digest, size, zstd) VALUES ($1, $2, $3) ON CONFLICT (digest) DO NOTHING",
-        )
-        .bind(source.digest)
-        .bind(source.size as i64)
-        .bind(&source.zstd)
-        .execute(&mut *self.transaction)
-        .await?;
+        self.add_source(source).await?;
         sqlx::query("INSERT INTO versions (subject_id, label, digest, provider) VALUES ($1, $2, $3, $4)")
             .bind(self.subject_id)
             .bind(label)
@@ -178,9 +180,45 @@ impl SubjectLock {
         versions.into_iter().find(|version| version.label == label).ok_or(sqlx::Error::RowNotFound)
     }
 
+    pub async fn source(&mut self, digest: &Digest) -> Result<Vec<u8>> {
+        source(digest, &mut *self.transaction).await
+    }
+
+    pub async fn set_annotations(
+        &mut self,
+        version: &VersionRow,
+        annotations: Option<&Packed>,
+    ) -> Result<()> {
+        if let Some(annotations) = annotations {
+            self.add_source(annotations).await?;
+        }
+        sqlx::query("UPDATE versions SET annotations = $2 WHERE id = $1")
+            .bind(version.id)
+            .bind(annotations.map(|annotations| annotations.digest))
+            .execute(&mut *self.transaction)
+            .await
+            .map(drop)
+    }
+
+    async fn add_source(&mut self, source: &Packed) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO sources (digest, size, zstd) VALUES ($1, $2, $3) ON CONFLICT (digest) DO NOTHING",
+        )
+        .bind(source.digest)
+        .bind(source.size as i64)
+        .bind(&source.zstd)
+        .execute(&mut *self.transaction)
+        .await
+        .map(drop)
+    }
+
     pub async fn commit(self) -> Result<()> {
         self.transaction.commit().await
     }
+}
+
+async fn source(digest: &Digest, executor: impl PgExecutor<'_>) -> Result<Vec<u8>> {
+    sqlx::query_scalar("SELECT zstd FROM sources WHERE digest = $1").bind(digest).fetch_one(executor).await
 }
 
 async fn with_versions(rows: Vec<PgRow>, executor: impl PgExecutor<'_>) -> Result<Vec<SubjectRow>> {
@@ -205,7 +243,7 @@ async fn with_versions(rows: Vec<PgRow>, executor: impl PgExecutor<'_>) -> Resul
 
 async fn versions(subject_ids: &[i64], executor: impl PgExecutor<'_>) -> Result<Vec<VersionRow>> {
     sqlx::query_as(
-        r#"SELECT id, subject_id, label, digest, size, provider, yanked,
+        r#"SELECT id, subject_id, label, digest, size, provider, annotations, yanked,
                   to_char(published_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"') AS published_at
            FROM versions JOIN sources USING (digest)
            WHERE subject_id = ANY($1)"#,

@@ -1,6 +1,6 @@
 //! Engine cases as data. Each file in `tests/cases` holds an envelope and cases to put inside it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use serde::Deserialize;
@@ -20,9 +20,18 @@ struct CaseFile {
 #[serde(deny_unknown_fields)]
 struct Case {
     name: String,
-    /// Without it, `new` is linted.
+    /// Without it, `new` is linted, or stands for both versions of an impact.
     old: Option<Value>,
+    #[serde(default)]
     new: Value,
+    /// Files by name. With them the case is an impact, or with no schema, a check of requirements.
+    #[serde(default)]
+    documents: BTreeMap<String, Value>,
+    #[serde(default)]
+    edited: BTreeMap<String, Value>,
+    /// For the old and the new version.
+    #[serde(default)]
+    annotations: [Option<Value>; 2],
     #[serde(default)]
     flags: Vec<String>,
     /// Every finding, in order, as `line` writes it.
@@ -30,6 +39,9 @@ struct Case {
     /// Text that some message, fix, witness or limit must contain.
     #[serde(default)]
     says: Vec<String>,
+    /// Text that the report must not contain.
+    #[serde(default)]
+    hides: Vec<String>,
 }
 
 fn case_files() -> Vec<(String, CaseFile)> {
@@ -48,7 +60,7 @@ fn case_files() -> Vec<(String, CaseFile)> {
 /// The name and the whole schemas of each case that takes no options.
 pub fn schemas_without_flags() -> Vec<(String, Option<Value>, Value)> {
     let of_file = |(_, CaseFile { envelope, cases })| {
-        let plain = cases.into_iter().filter(|case| case.flags.is_empty());
+        let plain = cases.into_iter().filter(|case| case.flags.is_empty() && case.documents.is_empty());
         plain.map(move |case| {
             (case.name, case.old.map(|old| wrapped(&envelope, &old)), wrapped(&envelope, &case.new))
         })
@@ -60,7 +72,7 @@ fn wrapped(envelope: &Value, content: &Value) -> Value {
     serde_json::from_str(&envelope.to_string().replace("\"$CASE\"", &content.to_string())).unwrap()
 }
 
-/// `severity rule entity:path -> target (confidence) +other paths {affects}`, leaving out what is absent.
+/// `severity rule entity:path -> target (confidence) +other paths {affects} @usage file:line`, leaving out what is absent.
 fn line(finding: &Value) -> String {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let list = |value: &Value| value.as_array().into_iter().flatten().map(text).collect::<Vec<_>>().join(" ");
@@ -82,6 +94,9 @@ fn line(finding: &Value) -> String {
             line += &format!("{open}{items}{close}");
         }
     }
+    for place in finding["locations"].as_array().into_iter().flatten() {
+        line += &format!(" @{} {}:{}", text(&place["usage"]), text(&place["file"]), place["line"]);
+    }
     line
 }
 
@@ -89,16 +104,29 @@ fn faults(envelope: &Value, case: &Case) -> Vec<String> {
     let dir = scratch();
     let write = |name: &str, content: &Value| {
         let path = dir.path().join(name);
-        fs::write(&path, wrapped(envelope, content).to_string()).unwrap();
-        path
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content.as_str().map_or_else(|| content.to_string(), str::to_owned)).unwrap();
+        name.to_owned()
     };
-    let new = write("new.json", &case.new);
+    let new = write("new-schema", &wrapped(envelope, &case.new));
+    let old = case.old.as_ref().map(|old| write("old-schema", &wrapped(envelope, old)));
+    let documents: Vec<String> = case.documents.iter().map(|(name, content)| write(name, content)).collect();
     let mut command = schemagate();
-    match &case.old {
-        Some(old) => command.arg("diff").arg(write("old.json", old)),
-        None => command.arg("lint"),
+    match (old, documents.is_empty()) {
+        (Some(old), true) => command.args(["diff", &old, &new]),
+        (None, true) => command.args(["lint", &new]),
+        (None, false) if case.new.is_null() => command.args(["requirements", "--offline", "."]),
+        (old, false) => {
+            command.args(["impact", "--from", old.as_ref().unwrap_or(&new), "--to", &new]).args(documents)
+        }
     };
-    let report = run(command.arg(&new).args(["--output", "json"]).args(&case.flags)).json();
+    for (name, content) in &case.edited {
+        command.args(["--edited", &write(name, content)]);
+    }
+    for (flag, annotations) in ["--from-annotations", "--to-annotations"].iter().zip(&case.annotations) {
+        annotations.iter().for_each(|content| _ = command.args([flag, write(&flag[2..], content).as_str()]));
+    }
+    let report = run(command.args(["--output", "json"]).args(&case.flags).current_dir(&dir)).json();
 
     let mut faults = Vec::new();
     let found: Vec<String> = report["findings"].as_array().unwrap().iter().map(line).collect();
@@ -107,9 +135,14 @@ fn faults(envelope: &Value, case: &Case) -> Vec<String> {
     }
     let unsaid = case.says.iter().filter(|text| !report.to_string().replace("\\\"", "\"").contains(*text));
     faults.extend(unsaid.map(|text| format!("does not say {text:?}: {report}")));
-    let unchanged = run(schemagate().arg("diff").args([&new, &new]).args(["--output", "json"])).json();
-    if unchanged["bump"]["required"] != "patch" {
-        faults.push(format!("differs from itself: {unchanged}"));
+    let shown = case.hides.iter().filter(|text| report.to_string().contains(*text));
+    faults.extend(shown.map(|text| format!("shows {text:?}: {report}")));
+    if case.documents.is_empty() {
+        let unchanged =
+            run(schemagate().args(["diff", &new, &new, "--output", "json"]).current_dir(&dir)).json();
+        if unchanged["bump"]["required"] != "patch" {
+            faults.push(format!("differs from itself: {unchanged}"));
+        }
     }
     faults
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Server, project};
+use crate::support::{Server, project, run, schemagate};
 
 fn assert_current(path: &str, expected: &str) {
     if std::env::var_os("UPDATE_GENERATED").is_some() {
@@ -37,4 +37,34 @@ async fn the_api_description_and_the_rules_page_are_current() {
         );
     }
     assert_current("docs/rules.md", &page);
+}
+
+/// Each `$ schemagate` line of the page is run, and what it prints must be what follows it.
+#[test]
+fn the_stories_show_what_their_commands_print() {
+    let server = Server::start_with(&["--demo"]);
+    let (mut page, mut commands, mut is_output) = (String::new(), 0, false);
+    let committed = fs::read_to_string(project("docs/stories.md")).unwrap();
+    let mut lines = committed.lines();
+    while let Some(line) = lines.next() {
+        is_output &= line != "```";
+        let Some(start) = line.strip_prefix("$ schemagate ") else {
+            page.extend([line, "\n"].into_iter().filter(|_| !is_output));
+            continue;
+        };
+        let mut command = start.to_owned();
+        while command.ends_with('\\') {
+            command = format!("{command}\n{}", lines.next().unwrap());
+        }
+        let arguments = command.split_whitespace().filter(|&word| word != "\\");
+        let ran = run(schemagate()
+            .env("SCHEMAGATE_SERVER", &server.url)
+            .current_dir(project("examples"))
+            .args(arguments));
+        assert!(ran.code < 2, "{command}: {ran:?}");
+        page += &format!("$ schemagate {command}\n{}", ran.stdout);
+        (commands, is_output) = (commands + 1, true);
+    }
+    assert!(commands >= 5);
+    assert_current("docs/stories.md", &page);
 }

@@ -3,9 +3,12 @@
 mod cases;
 mod cli;
 mod cluster;
+mod documents;
 mod generated;
 mod kubernetes;
 mod limits;
+mod migration;
 mod publishing;
 mod reports;
 mod support;
+mod tofu;

@@ -21,6 +21,10 @@ pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+pub fn example(path: &str) -> String {
+    fs::read_to_string(project("examples").join(path)).unwrap()
+}
+
 /// A folder that PostgreSQL's account can enter when the tests run as root.
 pub fn scratch() -> TempDir {
     let dir = tempfile::tempdir().unwrap();
@@ -132,6 +136,22 @@ impl Server {
 
     pub async fn get(&self, path: &str) -> Reply {
         Reply::to(self.request(Method::GET, path)).await
+    }
+
+    /// Posts a form whose parts are each a field, a file name and the file.
+    pub async fn upload(&self, path: &str, parts: &[(&str, &str, &str)]) -> Reply {
+        let part = |(field, name, content): &(&str, &str, &str)| {
+            format!(
+                "--cut\r\nContent-Disposition: form-data; name=\"{field}\"; filename=\"{name}\"\r\n\r\n{content}\r\n"
+            )
+        };
+        let body = parts.iter().map(part).collect::<String>() + "--cut--\r\n";
+        Reply::to(
+            self.request(Method::POST, path)
+                .header("content-type", "multipart/form-data; boundary=cut")
+                .body(body),
+        )
+        .await
     }
 
     /// `target` is `namespace/name@version`, with a query if one is needed.

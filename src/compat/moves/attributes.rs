@@ -7,7 +7,7 @@ use super::target::{End, Found, Search};
 use super::words::Words;
 use crate::compat::change::{Clue, Placed};
 use crate::compat::entity::Roots;
-use crate::model::{Member, Node, Path, Side};
+use crate::model::{Member, Name, Node, Path, Rename, Side};
 use crate::report::{Affects, Confidence};
 
 /// How far below a new or remaining attribute a target is looked for, and how many are considered.
@@ -16,17 +16,40 @@ const MAX_CANDIDATES: usize = 2000;
 /// Past this many removals an entity was rewritten, and guessing would be slow and poor.
 const MAX_REMOVALS: usize = 250;
 
-pub fn find<'a>(entity: &str, changes: &[Placed<'a>], roots: &Roots<'a>) -> Vec<Found<'a>> {
+/// The renames that lead from below one place to below another, with both taken off.
+pub fn below_prefixes(renames: &[Rename], old: &Path, new: &Path) -> Vec<Rename> {
+    let strip = |names: &[Name], prefix: &Path| {
+        let (start, rest) = names.split_at_checked(prefix.names().len())?;
+        (start == prefix.names()).then(|| rest.to_vec())
+    };
+    let below = |rename: &Rename| {
+        Some(Rename { from: strip(&rename.from, old)?, to: strip(&rename.to, new)?, ..rename.clone() })
+    };
+    renames.iter().filter_map(below).collect()
+}
+
+/// What is `known` overrides every guess, and its targets are taken.
+pub fn find<'a>(entity: &str, changes: &[Placed<'a>], roots: &Roots<'a>, known: &[Rename]) -> Vec<Found<'a>> {
     let entity = Words::of([entity]);
     let mut found = Vec::new();
     for side in [Side::Input, Side::Output] {
-        let removed = removals(changes, side);
-        let Some((old_root, new_root)) =
-            roots.on(side).filter(|_| (1..=MAX_REMOVALS).contains(&removed.len()))
-        else {
-            continue;
-        };
+        let mut removed = removals(changes, side);
+        let Some((old_root, new_root)) = roots.on(side).filter(|_| !removed.is_empty()) else { continue };
         let mut arrived = arrivals(changes, new_root, side);
+        removed.retain(|from| {
+            let renamed =
+                known.iter().filter(|rename| rename.from == from.member.path.names()).find_map(|rename| {
+                    let target = new_root.descend(rename.to.iter().map(Name::as_str), side)?;
+                    let arrival =
+                        arrived.extract_if(.., |to| to.member.path == target.path).find_map(|to| to.change);
+                    let (confidence, evidence) = (rename.confidence, vec![rename.evidence.clone()]);
+                    Some(Found { removal: from.change?, arrival, target, confidence, evidence })
+                });
+            renamed.map(|renamed| found.push(renamed)).is_none()
+        });
+        if removed.len() > MAX_REMOVALS {
+            continue;
+        }
 
         // Subtrees go first: what came along inside one is no target for anything else.
         let (subtrees, leaves): (Vec<_>, Vec<_>) =

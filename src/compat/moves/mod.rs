@@ -5,7 +5,7 @@ mod entities;
 mod target;
 mod words;
 
-pub use attributes::find;
+pub use attributes::{below_prefixes, find};
 pub use entities::Successors;
 
 use crate::model::Node;

@@ -2,7 +2,7 @@
 //!
 //! It shares no code with the search for witnesses: the `jsonschema` crate checks the schema, and rules run as written.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde_json::{Map, Value, json};
 
@@ -11,18 +11,29 @@ use super::rules::{OPTIONAL_OLD_SELF, VALIDATIONS};
 use super::string_formats;
 use crate::cel::{self, Expr, Interpreter, Old, Outcome, with_defaults};
 use crate::formats::keywords;
-use crate::model::Validator;
+use crate::model::{Key, Refusal, Validator};
 
 pub struct Admission {
     /// Kept as text, which is far smaller, until the first witness comes.
     json: Box<str>,
     envelope: Value,
+    /// `status` is written through a subresource, and dropped from a manifest.
+    is_status_apart: bool,
     prepared: OnceLock<Option<Judge>>,
 }
 
 impl Admission {
-    pub fn new(schema: &Value, envelope: Value) -> Self {
-        Self { json: schema.to_string().into(), envelope, prepared: OnceLock::new() }
+    pub fn new(schema: &Value, envelope: Value, is_status_apart: bool) -> Self {
+        Self { json: schema.to_string().into(), envelope, is_status_apart, prepared: OnceLock::new() }
+    }
+
+    fn written(&self, manifest: &Value) -> Value {
+        let mut manifest = manifest.clone();
+        manifest
+            .as_object_mut()
+            .filter(|_| self.is_status_apart)
+            .and_then(|members| members.remove("status"));
+        manifest
     }
 
     fn judge(&self) -> Option<&Judge> {
@@ -37,6 +48,18 @@ impl Validator for Admission {
 
     fn accepts_edit(&self, before: &Value, after: &Value) -> Option<bool> {
         self.judge()?.admits(after, Some(before))
+    }
+
+    fn refusals(&self, document: &Value, stored: Option<&Value>, platform: u32) -> Option<Vec<Refusal>> {
+        Some(super::write::refusals(self.judge()?, &self.written(document), stored, platform))
+    }
+
+    fn judges_edits(&self) -> bool {
+        true
+    }
+
+    fn stored(&self, document: &Value) -> Option<Value> {
+        Some(with_defaults(&self.written(document), &self.judge()?.schema))
     }
 
     fn complete(&self, mut document: Value) -> Value {
@@ -56,9 +79,22 @@ pub fn accepts(schema: &Value, value: &Value) -> Option<bool> {
     Judge::new(schema.clone())?.admits(value, None)
 }
 
-struct Judge {
-    schema: Value,
-    structure: jsonschema::Validator,
+pub struct Judge {
+    pub schema: Value,
+    pub structure: jsonschema::Validator,
+    /// Compiling a rule costs far more than running it, and many objects meet the same rules.
+    interpreter: Mutex<Interpreter>,
+}
+
+/// A rule that a value did not pass.
+pub struct Check<'c> {
+    pub place: &'c [Key],
+    pub schema: &'c Value,
+    pub value: &'c Value,
+    pub stored: Option<&'c Value>,
+    /// With none, the rule is that the items of a list differ.
+    pub validation: Option<&'c Value>,
+    pub outcome: Outcome,
 }
 
 impl Judge {
@@ -66,21 +102,29 @@ impl Judge {
         Some(Self {
             structure: keywords::compile(as_draft_4(&schema, true), jsonschema::Draft::Draft4)?,
             schema,
+            interpreter: Mutex::default(),
         })
     }
 
     fn admits(&self, value: &Value, stored: Option<&Value>) -> Option<bool> {
-        let mut outcomes = Vec::from_iter(has_unsure_format(&self.schema, value).then_some(Outcome::Unknown));
+        let mut outcomes =
+            Vec::from_iter(unsure_formats(&self.schema, value).first().map(|_| Outcome::Unknown));
         let (value, stored) =
             (with_defaults(value, &self.schema), stored.map(|stored| with_defaults(stored, &self.schema)));
         if !self.structure.is_valid(&value) {
             return Some(false);
         }
 
-        run_rules(&self.schema, &value, stored.as_ref(), &mut Interpreter::default(), &mut outcomes);
+        self.check_rules(&value, stored.as_ref(), &mut |check| outcomes.push(check.outcome));
         let is_refused =
             outcomes.iter().any(|outcome| matches!(outcome, Outcome::Gives(false) | Outcome::Fails));
         (is_refused || !outcomes.contains(&Outcome::Unknown)).then_some(!is_refused)
+    }
+
+    /// Both values must have their defaults already.
+    pub fn check_rules(&self, value: &Value, stored: Option<&Value>, on_failure: &mut dyn FnMut(Check)) {
+        let interpreter = &mut self.interpreter.lock().unwrap_or_else(PoisonError::into_inner);
+        RuleRun { interpreter, place: Vec::new(), on_failure }.visit(&self.schema, value, stored);
     }
 }
 
@@ -117,66 +161,98 @@ fn as_draft_4(schema: &Value, is_structural: bool) -> Value {
     plain.into()
 }
 
-/// A format's outline admits more than the server does, so only its example is sure to pass.
-fn has_unsure_format(schema: &Value, value: &Value) -> bool {
+/// The places of strings with a format, and its name. An outline admits more than the server does, so only a
+/// format's example is sure to pass.
+pub fn unsure_formats(schema: &Value, value: &Value) -> Vec<(Vec<Key>, &'static str)> {
+    let below = |key: Key, schema, value| {
+        let places = unsure_formats(schema, value).into_iter();
+        places.map(move |(place, format)| ([vec![key.clone()], place].concat(), format))
+    };
     match value {
-        Value::String(text) => string_formats::of(schema).is_some_and(|format| text != format.example),
-        Value::Array(items) => items.iter().any(|item| has_unsure_format(&schema["items"], item)),
-        Value::Object(members) => {
-            members.iter().any(|(name, member)| has_unsure_format(cel::member_schema(schema, name), member))
+        Value::String(text) => {
+            let unsure = string_formats::of(schema).filter(|format| text != format.example);
+            unsure.map(|format| (Vec::new(), format.name)).into_iter().collect()
         }
-        _ => false,
+        Value::Array(items) => (0..)
+            .zip(items)
+            .flat_map(|(index, item)| below(Key::Index(index), &schema["items"], item))
+            .collect(),
+        Value::Object(members) => (members.iter())
+            .flat_map(|(name, member)| {
+                below(Key::Name(name.into()), cel::member_schema(schema, name), member)
+            })
+            .collect(),
+        _ => Vec::new(),
     }
 }
 
-fn run_rules(
-    schema: &Value,
-    value: &Value,
-    old: Option<&Value>,
-    interpreter: &mut Interpreter,
-    outcomes: &mut Vec<Outcome>,
-) {
-    for validation in schema[VALIDATIONS].as_array().into_iter().flatten().filter(|_| !value.is_null()) {
-        let source = validation["rule"].as_str().unwrap_or_default();
-        let old = match old {
-            _ if validation[OPTIONAL_OLD_SELF] == true => Old::Optional(old),
-            Some(old) => Old::Plain(old),
-            None if source.contains("oldSelf")
-                && Expr::parse(source).is_ok_and(|rule| rule.compares_with_old()) =>
-            {
-                continue;
-            }
-            None => Old::Optional(None),
-        };
-        outcomes.push(interpreter.run(source, schema, value, old));
+/// What tells an item from the others in its list.
+pub fn identity(list_schema: &Value, item: &Value) -> Value {
+    match list_schema[LIST_KEYS].as_array().filter(|_| list_schema[LIST_TYPE] == "map") {
+        Some(keys) => keys.iter().filter_map(Value::as_str).map(|key| item[key].clone()).collect(),
+        None => item.clone(),
     }
-    match value {
-        Value::Object(members) => {
-            for (name, member) in members {
-                let field = cel::member_schema(schema, name);
-                run_rules(field, member, old.and_then(|old| old.get(name)), interpreter, outcomes);
+}
+
+/// Only in a list with keys does an item have a stored counterpart.
+pub fn stored_item<'v>(list_schema: &Value, item: &Value, stored: &'v Value) -> Option<&'v Value> {
+    let (stored, wanted) =
+        (stored.as_array().filter(|_| list_schema[LIST_TYPE] == "map")?, identity(list_schema, item));
+    stored.iter().find(|other| identity(list_schema, other) == wanted)
+}
+
+struct RuleRun<'r> {
+    interpreter: &'r mut Interpreter,
+    place: Vec<Key>,
+    on_failure: &'r mut dyn FnMut(Check),
+}
+
+impl RuleRun<'_> {
+    fn visit(&mut self, schema: &Value, value: &Value, stored: Option<&Value>) {
+        let mut record = |validation, outcome| {
+            if outcome != Outcome::Gives(true) {
+                (self.on_failure)(Check { place: &self.place, schema, value, stored, validation, outcome });
             }
-        }
-        Value::Array(items) => {
-            let keys: Vec<&str> =
-                schema[LIST_KEYS].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-            let is_keyed = schema[LIST_TYPE] == "map";
-            let identity = |item: &Value| {
-                if is_keyed { keys.iter().map(|&key| item[key].clone()).collect() } else { item.clone() }
+        };
+        for validation in schema[VALIDATIONS].as_array().into_iter().flatten().filter(|_| !value.is_null()) {
+            let source = validation["rule"].as_str().unwrap_or_default();
+            let old = match stored {
+                _ if validation[OPTIONAL_OLD_SELF] == true => Old::Optional(stored),
+                Some(stored) => Old::Plain(stored),
+                None if source.contains("oldSelf")
+                    && Expr::parse(source).is_ok_and(|rule| rule.compares_with_old()) =>
+                {
+                    continue;
+                }
+                None => Old::Optional(None),
             };
-            if is_keyed || schema[LIST_TYPE] == "set" {
-                outcomes.push(Outcome::Gives(
-                    items.iter().map(identity).collect::<foldhash::HashSet<_>>().len() == items.len(),
-                ));
-            }
-            for item in items {
-                let stored = old
-                    .and_then(Value::as_array)
-                    .filter(|_| is_keyed)
-                    .and_then(|old| old.iter().find(|other| identity(other) == identity(item)));
-                run_rules(&schema["items"], item, stored, interpreter, outcomes);
-            }
+            record(Some(validation), self.interpreter.run(source, schema, value, old));
         }
-        _ => {}
+        match value {
+            Value::Object(members) => {
+                for (name, member) in members {
+                    let stored = stored.and_then(|stored| stored.get(name));
+                    self.below(Key::Name(name.into()), cel::member_schema(schema, name), member, stored);
+                }
+            }
+            Value::Array(items) => {
+                if schema[LIST_TYPE] == "map" || schema[LIST_TYPE] == "set" {
+                    let distinct: foldhash::HashSet<_> =
+                        items.iter().map(|item| identity(schema, item)).collect();
+                    record(None, Outcome::Gives(distinct.len() == items.len()));
+                }
+                for (index, item) in items.iter().enumerate() {
+                    let stored = stored.and_then(|stored| stored_item(schema, item, stored));
+                    self.below(Key::Index(index), &schema["items"], item, stored);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn below(&mut self, key: Key, schema: &Value, value: &Value, stored: Option<&Value>) {
+        self.place.push(key);
+        self.visit(schema, value, stored);
+        self.place.pop();
     }
 }

@@ -144,6 +144,13 @@ impl Definition {
         ApiVersion {
             family: family.into(),
             name: version.name.clone(),
+            kinds: self
+                .spec
+                .claim_names
+                .iter()
+                .chain([&self.spec.names])
+                .map(|names| names.kind.clone())
+                .collect(),
             is_storage: version.storage,
             was_stored: version.storage || stored.is_some_and(|stored| stored.contains(&version.name)),
             is_converted: self
@@ -154,10 +161,13 @@ impl Definition {
         }
     }
 
+    pub fn subresource<'d>(&'d self, version: &'d Version, name: &str) -> Option<&'d Value> {
+        version.subresources.as_ref().or(self.spec.subresources.as_ref())?.get(name)
+    }
+
     pub fn settings(&self, version: &Version, schema: &Value) -> Vec<Setting> {
-        let Spec { scope, names, claim_names, subresources, .. } = &self.spec;
-        let subresources = version.subresources.as_ref().or(subresources.as_ref());
-        let subresource = |name: &str| subresources.and_then(|all| all.get(name)).map(|_| "enabled".into());
+        let Spec { scope, names, claim_names, .. } = &self.spec;
+        let subresource = |name| self.subresource(version, name).map(|_| "enabled".into());
         let refused = Fails("the API server refuses to update the definition");
         let gone = Fails("requests to it get a 404");
         let holds_status = schema["properties"].get("status").is_some() || schema[PRESERVE] == true;

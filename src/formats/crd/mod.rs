@@ -8,6 +8,7 @@ mod rules;
 mod semantics;
 mod string_formats;
 mod structure;
+mod write;
 
 use std::collections::BTreeMap;
 
@@ -44,7 +45,11 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
             let entity = Entity {
                 input: Some(view.shape_of(term, &mut lowering.shapes)),
                 deprecation: version.deprecation(),
-                validator: Some(Box::new(Admission::new(&schema, definition.envelope(version)))),
+                validator: Some(Box::new(Admission::new(
+                    &schema,
+                    definition.envelope(version),
+                    definition.subresource(version, "status").is_some(),
+                ))),
                 settings: definition.settings(version, &schema),
                 api_version: Some(definition.api_version(name, version)),
                 mirrors: MIRRORS,

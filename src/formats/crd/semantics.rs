@@ -5,7 +5,7 @@ use crate::model::Conversion::{self, Converts, Exact, Fails};
 use crate::model::{Kind, Mismatch, Node, Semantics, Side};
 use crate::report::Rule;
 
-const FIRST_WITH_RATCHETING: u32 = 30;
+pub const FIRST_WITH_RATCHETING: u32 = 30;
 
 pub struct ApiServer;
 

@@ -260,6 +260,7 @@ impl<'r, 'a> Lowering<'r, 'a> {
 fn marks(schema: &Value) -> Option<Marks> {
     let marks = Marks {
         default: schema.get("default").filter(|default| !default.is_null()).cloned(),
+        defaults_to_null: schema.get("default").is_some_and(Value::is_null),
         deprecated: schema["deprecated"] == true,
         read_only: schema["readOnly"] == true,
         immutable: schema["immutable"] == true || schema["x-immutable"] == true,

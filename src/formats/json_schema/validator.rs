@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::resolver::{BY_NAME, DATA, REFERENCES};
 use crate::formats::keywords;
-use crate::model::Validator;
+use crate::model::{Refusal, Validator};
 
 pub struct Library {
     json: Box<str>,
@@ -21,6 +21,10 @@ pub struct Library {
 impl Library {
     pub fn new(json: &str, draft: Draft, outside: Vec<String>) -> Self {
         Self { json: json.into(), draft, outside, compiled: OnceLock::new() }
+    }
+
+    fn compiled(&self) -> Option<&jsonschema::Validator> {
+        self.compiled.get_or_init(|| self.compile()).as_ref()
     }
 
     /// Outside references are left out, and so taken to hold.
@@ -63,7 +67,11 @@ fn drop_annotations(schema: &mut Value) {
 
 impl Validator for Library {
     fn accepts(&self, document: &Value) -> Option<bool> {
-        Some(self.compiled.get_or_init(|| self.compile()).as_ref()?.is_valid(document))
+        Some(self.compiled()?.is_valid(document))
+    }
+
+    fn refusals(&self, document: &Value, _: Option<&Value>, _: u32) -> Option<Vec<Refusal>> {
+        Some(keywords::refusals(self.compiled()?, document))
     }
 
     fn is_partial(&self) -> bool {

@@ -1,9 +1,11 @@
 //! The keywords that JSON Schema and Kubernetes' OpenAPI schemas have in common, as terms.
 
+mod refusals;
 mod view;
 
 use serde_json::Value;
 
+pub use refusals::refusals;
 pub use view::View;
 
 use crate::input::InputError;

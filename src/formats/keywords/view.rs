@@ -195,6 +195,7 @@ impl View {
                 access: if marks.read_only { Access::ReadOnly } else { Access::ReadWrite },
                 immutability: marks.immutable.then_some(Immutability::Enforced),
                 pinned: marks.pinned,
+                sensitive: marks.format.is_some_and(|format| format == "password"),
                 default: marks.default.map(Box::new),
                 deprecation: marks.deprecated.then(Name::default),
                 ..Field::new(name, self.position(terms, shapes))
@@ -224,6 +225,7 @@ fn marks(terms: &[ShapeId], shapes: &ShapesBuilder) -> Marks {
         match term {
             Term::Marks(marks) => {
                 merged.default = merged.default.or_else(|| marks.default.clone());
+                merged.format = merged.format.or_else(|| marks.format.clone());
                 merged.deprecated |= marks.deprecated;
                 merged.read_only |= marks.read_only;
                 merged.immutable |= marks.immutable;

@@ -15,6 +15,10 @@ impl Semantics for Terraform {
         }
     }
 
+    fn converts_scalars(&self) -> bool {
+        true
+    }
+
     fn read_sensitive(&self) -> Conversion {
         Fails("a root output that passes it on fails at plan, unless it is marked sensitive too")
     }

@@ -26,7 +26,7 @@ pub fn read(document: &Document, wanted: Option<&str>) -> Result<Schema, ReadErr
             InputError::at("format_version", format!("{version} is not supported; 0.x and 1.x are")).into()
         );
     }
-    let (_, provider) = dump.select(wanted)?;
+    let (address, provider) = dump.select(wanted)?;
 
     let mut shapes = ShapesBuilder::default();
     let mut entities = BTreeMap::new();
@@ -55,6 +55,7 @@ pub fn read(document: &Document, wanted: Option<&str>) -> Result<Schema, ReadErr
     let unknown_kinds =
         sections.iter().filter(|(_, section)| section.is_none() && !writes_all).map(|(kind, _)| *kind);
     Ok(Schema {
+        address: Some(address.to_lowercase().into()),
         unknown_kinds: unknown_kinds.collect(),
         not_checked: vec![NOT_SHOWN.to_owned()],
         ..Schema::new(entities, shapes.finish(), &Terraform, vec![Fact::Deprecation, Fact::Sensitivity])

@@ -17,7 +17,7 @@ use crate::model::{
 const NOT_SHOWN: &str = "Release files do not show state versions, sensitivity, deprecations, validators or conditional replacement.";
 
 pub fn read(document: &Document) -> Result<Schema, ReadError> {
-    let Release { provider_schema: provider } = document.parse()?;
+    let Release { provider_name, provider_schema: provider } = document.parse()?;
     let mut shapes = ShapesBuilder::default();
     let mut entities = BTreeMap::new();
     for (kind, section) in
@@ -36,6 +36,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
 
     use EntityKind::{Action, Ephemeral, Function, Identity, ListResource};
     Ok(Schema {
+        address: provider_name.map(|name| name.to_lowercase().into()),
         unknown_kinds: vec![Ephemeral, Function, Action, ListResource, Identity],
         not_checked: vec![NOT_SHOWN.to_owned()],
         ..Schema::new(
@@ -50,6 +51,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Release {
+    provider_name: Option<String>,
     provider_schema: Provider,
 }
 

@@ -51,6 +51,5 @@ impl<P> Dump<P> {
 }
 
 fn without_host(address: &str) -> String {
-    let has_host = address.matches('/').count() > 1;
-    address.split_once('/').filter(|_| has_host).map_or(address, |(_, rest)| rest).to_lowercase()
+    crate::model::without_host(address).to_lowercase()
 }

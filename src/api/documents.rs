@@ -1,0 +1,120 @@
+//! Checking and migrating users' own files.
+
+use axum::Json;
+use axum::extract::{Query, State};
+use axum::http::HeaderName;
+use axum::http::header::CACHE_CONTROL;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+
+use super::reports::Span;
+use super::uploads::{Binary, Uploads, at_least_one};
+use super::{AppState, Result};
+use crate::compat::Platform;
+use crate::migrate::Migration;
+use crate::report::Report;
+
+/// No answer about a user's files belongs in a cache.
+pub const NO_STORE: [(HeaderName, &str); 1] = [(CACHE_CONTROL, "no-store")];
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Disclosure {
+    /// Show strings from the documents too. A value that is marked as sensitive is never shown.
+    #[serde(default)]
+    show_values: bool,
+}
+
+impl Disclosure {
+    pub fn options(&self, platform: Platform) -> crate::impact::Options {
+        crate::impact::Options { platform, show_values: self.show_values }
+    }
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes a body")]
+struct ImpactForm {
+    /// Files written under `from`. Terraform code is put into modules by the directories in its file names.
+    #[schema(inline)]
+    document: Vec<Binary>,
+    /// Their successors, meant for `to`.
+    #[schema(inline, required = false)]
+    edited: Vec<Binary>,
+}
+
+/// Check your own files
+///
+/// Names the changes that hit these documents, with file, line and address. With `edited` it checks those in their
+/// place, and reports each immutable value that differs. The files are neither stored nor logged.
+#[utoipa::path(
+    post, path = "/v1/impact", tag = "documents", params(Span, Platform, Disclosure),
+    request_body(content = ImpactForm, content_type = "multipart/form-data"),
+    responses(
+        (status = OK, description = "What hits the documents, and a result for each", body = Report),
+        (status = NOT_FOUND, description = "No such subject or version"),
+        (status = PAYLOAD_TOO_LARGE, description = "The files are too large or too many"),
+        (status = UNPROCESSABLE_ENTITY, description = "The two versions have different formats"),
+    ),
+)]
+pub async fn impact(
+    State(registry): State<AppState>,
+    Query(span): Query<Span>,
+    Query(platform): Query<Platform>,
+    Query(disclosure): Query<Disclosure>,
+    uploads: Uploads,
+) -> Result<impl IntoResponse> {
+    let [documents, edited] = uploads.fields(["document", "edited"])?;
+    let report = registry.impact(
+        (&span.from, &span.to),
+        at_least_one(documents, "document")?,
+        edited,
+        disclosure.options(platform),
+    );
+    Ok((NO_STORE, Json(report.await?)))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Loss {
+    /// Drop saved values that have no place in the new version, even if they are not empty.
+    #[serde(default)]
+    allow_loss: bool,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes a body")]
+pub struct DocumentsForm {
+    /// Files written under `from`.
+    #[schema(inline)]
+    document: Vec<Binary>,
+}
+
+/// Migrate your own files
+///
+/// Makes the edits that are sure, and reports what is left. The rewritten documents are not masked.
+#[utoipa::path(
+    post, path = "/v1/migrate", tag = "documents", params(Span, Platform, Disclosure, Loss),
+    request_body(content = DocumentsForm, content_type = "multipart/form-data"),
+    responses(
+        (status = OK, description = "The documents, their edits, and what is left to a person", body = Migration),
+        (status = NOT_FOUND, description = "No such subject or version"),
+        (status = PAYLOAD_TOO_LARGE, description = "The files are too large or too many"),
+        (status = UNPROCESSABLE_ENTITY, description = "The two versions have different formats"),
+    ),
+)]
+pub async fn migrate(
+    State(registry): State<AppState>,
+    Query(span): Query<Span>,
+    Query(platform): Query<Platform>,
+    Query(disclosure): Query<Disclosure>,
+    Query(Loss { allow_loss }): Query<Loss>,
+    uploads: Uploads,
+) -> Result<impl IntoResponse> {
+    let [documents] = uploads.fields(["document"])?;
+    let options = crate::migrate::Options { impact: disclosure.options(platform), allow_loss };
+    Ok((
+        NO_STORE,
+        Json(registry.migrate((&span.from, &span.to), at_least_one(documents, "document")?, options).await?),
+    ))
+}

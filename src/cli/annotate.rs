@@ -1,0 +1,69 @@
+//! `annotate`. The facts are taken from the file here, so a plan and its secrets are never sent.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Method;
+
+use super::client::{Server, version_path};
+use super::operand::{FileOptions, Operand, read_annotations};
+use super::terminal;
+use crate::render::Inert;
+
+#[derive(clap::Args)]
+pub struct Annotate {
+    /// namespace/name@version to attach the facts to, or a schema file to print them for
+    schema: Operand,
+    /// A file of annotations, a plan, AzureRM's release file or a bridged Pulumi schema
+    #[arg(required_unless_present = "remove")]
+    file: Option<PathBuf>,
+    /// The name to keep the facts under [default: the file's]
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// Remove what is kept under --source
+    #[arg(long, requires = "source", conflicts_with = "file")]
+    remove: bool,
+    #[command(flatten)]
+    options: FileOptions,
+    #[command(flatten)]
+    server: Server,
+}
+
+impl Annotate {
+    pub async fn run(self) -> Result<()> {
+        let Self { schema, file, source, options, server, .. } = self;
+        let attached = match &file {
+            Some(file) => Some(read_annotations(file, &schema.load(&options, &[], &server).await?.1)?),
+            None => None,
+        };
+        let reference = match (&schema, &attached) {
+            (Operand::Stored(reference), _) => reference,
+            (Operand::File(_), Some(attached)) => return terminal::print_json(&attached.annotations),
+            (Operand::File(_), None) => bail!("only a stored version has annotations to remove"),
+        };
+        let source = source
+            .or(attached.as_ref().map(|attached| attached.source.clone()))
+            .context("--source is needed")?;
+        let path = format!(
+            "{}/annotations/{}",
+            version_path(reference),
+            utf8_percent_encode(&source, NON_ALPHANUMERIC)
+        );
+        let (request, done) = match &attached {
+            Some(attached) => {
+                let count = attached.annotations.entities().count();
+                let entities = if count == 1 { "entity" } else { "entities" };
+                (
+                    server.request(Method::PUT, &path)?.json(&attached.annotations),
+                    format!("Annotated {count} {entities} of {reference}"),
+                )
+            }
+            None => {
+                (server.request(Method::DELETE, &path)?, format!("Removed the annotations of {reference}"))
+            }
+        };
+        server.send(request).await?;
+        terminal::print(format!("{done} from {}.\n", Inert(&source)))
+    }
+}

@@ -1,0 +1,174 @@
+//! `impact` and `migrate`. Only schemas are fetched: the user's files never leave this machine.
+
+use std::fs::{self, OpenOptions};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::client::Server;
+use super::operand::{Operand, PairOptions};
+use super::reporting::{Reporting, outcome};
+use super::terminal::{self, Output};
+use super::{Outcome, files};
+use crate::compat::Platform;
+use crate::documents::{File, Workspace};
+use crate::render::MigrationText;
+use crate::{impact, input, migrate};
+
+#[derive(clap::Args)]
+struct Reading {
+    /// States, plans, code, manifests or configs, or directories to search for them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Show strings from the documents too, unless they are marked as sensitive
+    #[arg(long)]
+    show_values: bool,
+    #[command(flatten)]
+    schemas: PairOptions,
+    #[command(flatten)]
+    platform: Platform,
+    #[command(flatten)]
+    server: Server,
+}
+
+impl Reading {
+    fn options(&self) -> impact::Options {
+        impact::Options { platform: self.platform, show_values: self.show_values }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Impact {
+    /// The version that the documents were written for: a file, or namespace/name@version
+    #[arg(long, value_name = "SCHEMA")]
+    from: Operand,
+    /// The version to go to [default: the same, to check an edit]
+    #[arg(long, value_name = "SCHEMA")]
+    to: Option<Operand>,
+    /// The successor of the documents, to check in their place and for changed immutable values
+    #[arg(long, value_name = "PATH")]
+    edited: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Impact {
+    pub async fn run(self) -> Result<Outcome> {
+        let Self { from, to, edited, reading, reporting } = self;
+        let progress = terminal::progress("Checking");
+        let (format, old, new) =
+            reading.schemas.load(&from, to.as_ref().unwrap_or(&from), &reading.server).await?;
+        let documents = files::documents(&reading.paths, format)?;
+        let edited = (!edited.is_empty()).then(|| files::documents(&edited, format)).transpose()?;
+        let assess = move || {
+            let edited = edited.map(|edited| Workspace::read(&edited, format));
+            impact::assess(
+                &old,
+                &new,
+                &Workspace::read(&documents, format),
+                edited.as_ref(),
+                reading.options(),
+            )
+        };
+        let report = tokio::task::spawn_blocking(assess).await?;
+        drop(progress);
+        reporting.show(&report)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Migrate {
+    /// The version that the documents were written for: a file, or namespace/name@version
+    #[arg(long, value_name = "SCHEMA")]
+    from: Operand,
+    /// The version to go to
+    #[arg(long, value_name = "SCHEMA")]
+    to: Operand,
+    /// Drop saved values that have no place in the new version, even if they are not empty
+    #[arg(long)]
+    allow_loss: bool,
+    /// Replace the files, and keep each original beside it as NAME.before-migration
+    #[arg(long)]
+    write: bool,
+    /// Write the one migrated document to this new file
+    #[arg(long, value_name = "FILE", conflicts_with = "write")]
+    out: Option<PathBuf>,
+    /// With json, the migrated documents are printed too, unmasked
+    #[arg(long, short, default_value = "text")]
+    output: Output,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Migrate {
+    pub async fn run(self) -> Result<Outcome> {
+        let Self { from, to, allow_loss, write, out, output, reading } = self;
+        let (format, old, new) = reading.schemas.load(&from, &to, &reading.server).await?;
+        let originals = files::documents(&reading.paths, format)?;
+        ensure!(
+            out.is_none() || originals.len() == 1,
+            "--out takes one document, and there are {}",
+            originals.len()
+        );
+        let (files, options) =
+            (originals.clone(), migrate::Options { impact: reading.options(), allow_loss });
+        let migration =
+            tokio::task::spawn_blocking(move || migrate::migrate(&old, &new, format, &files, options))
+                .await?;
+
+        for (original, migrated) in originals.iter().zip(&migration.documents) {
+            let content = migrated.content.as_ref().map(String::as_bytes);
+            if let Some(out) = &out {
+                ensure!(
+                    content.is_some() || migrated.edits.is_empty(),
+                    "the edits to this kind of document can only be listed"
+                );
+                create(out, content.unwrap_or(&original.bytes))
+                    .with_context(|| format!("cannot write {}", out.display()))?;
+            } else if let Some(content) = content.filter(|_| write) {
+                replace(original, content).with_context(|| format!("cannot write {}", original.name))?;
+            }
+        }
+        match output {
+            Output::Text => {
+                terminal::print(MigrationText { migration: &migration, is_written: write || out.is_some() })?
+            }
+            Output::Json => terminal::print_json(&migration)?,
+        }
+        Ok(outcome(&migration.remaining, false))
+    }
+}
+
+/// A file that only its owner can read. One that exists is never touched.
+fn create(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)?;
+    file.write_all(content)?;
+    file.sync_all()
+}
+
+fn replace(original: &File, content: &[u8]) -> Result<()> {
+    ensure!(*input::decompress(&original.bytes)? == original.bytes, "it is compressed; use --out");
+    let path = fs::canonicalize(&original.name)?;
+    ensure!(fs::read(&path)? == original.bytes, "it was changed in the meantime");
+    for attempt in 1.. {
+        let suffix =
+            if attempt == 1 { "before-migration".to_owned() } else { format!("before-migration-{attempt}") };
+        match create(&path.with_added_extension(suffix), &original.bytes) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            created => {
+                created?;
+                break;
+            }
+        }
+    }
+    // A temporary file is created with mode 0600.
+    let mut temporary = tempfile::NamedTempFile::new_in(path.parent().context("it has no directory")?)?;
+    temporary.write_all(content)?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(&path)?;
+    Ok(())
+}

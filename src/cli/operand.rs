@@ -1,0 +1,144 @@
+//! A version named on the command line: a file, or a reference on a server.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail};
+use reqwest::Method;
+use serde::Serialize;
+
+use super::client::{Server, version_path};
+use super::files;
+use crate::annotations::{self, Annotations, Attached};
+use crate::api::AnnotationList;
+use crate::formats::{Format, Hints, Source};
+use crate::input;
+use crate::model::Schema;
+use crate::registry::{self, Reference, VersionInfo};
+
+#[derive(Clone)]
+pub enum Operand {
+    File(PathBuf),
+    Stored(Reference),
+}
+
+impl FromStr for Operand {
+    type Err = Infallible;
+
+    /// A file that exists wins over a reference of the same spelling.
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        let path = PathBuf::from(text);
+        Ok(text.parse().ok().filter(|_| !path.exists()).map_or(Self::File(path), Self::Stored))
+    }
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Stored(reference) => reference.fmt(f),
+        }
+    }
+}
+
+#[derive(Default, clap::Args, Serialize)]
+pub struct FileOptions {
+    /// The format of the schema files [default: detected]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Which provider to take from a Terraform dump of several
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+}
+
+/// How to read the two versions of an upgrade.
+#[derive(Default, clap::Args)]
+pub struct PairOptions {
+    #[command(flatten)]
+    files: FileOptions,
+    /// Facts about the old version: annotations, a plan, a release file or a bridged Pulumi schema
+    #[arg(long, value_name = "FILE")]
+    from_annotations: Vec<PathBuf>,
+    /// The same for the new version
+    #[arg(long, value_name = "FILE")]
+    to_annotations: Vec<PathBuf>,
+}
+
+impl PairOptions {
+    pub fn has_annotations(&self) -> bool {
+        !self.from_annotations.is_empty() || !self.to_annotations.is_empty()
+    }
+
+    pub async fn load(
+        &self,
+        old: &Operand,
+        new: &Operand,
+        server: &Server,
+    ) -> Result<(Format, Schema, Schema)> {
+        let ((from, old), (to, new)) = tokio::try_join!(
+            old.load(&self.files, &self.from_annotations, server),
+            new.load(&self.files, &self.to_annotations, server)
+        )?;
+        if from != to {
+            bail!(registry::Error::FormatsDiffer { from, to });
+        }
+        Ok((from, old, new))
+    }
+}
+
+impl Operand {
+    /// The model, with the annotations that the server has for it and then those in `annotation_files`.
+    pub async fn load(
+        &self,
+        options: &FileOptions,
+        annotation_files: &[PathBuf],
+        server: &Server,
+    ) -> Result<(Format, Schema)> {
+        let load = async {
+            let (bytes, hints, mut attached) = match self {
+                Self::File(path) => (
+                    files::read(path)?.into(),
+                    Hints { format: options.format, provider: options.provider.clone() },
+                    Vec::new(),
+                ),
+                Self::Stored(reference) => fetch(reference, server).await?,
+            };
+            let annotation_files = annotation_files.to_vec();
+            let parse = move || -> Result<_> {
+                let bytes = input::decompress(&bytes)?;
+                let source = Source::open(&bytes, &hints)?;
+                let schema = source.read()?;
+                for path in annotation_files {
+                    attached.push(read_annotations(&path, &schema)?);
+                }
+                Ok((source.format(), annotations::annotate(schema, &attached)))
+            };
+            tokio::task::spawn_blocking(parse).await?
+        };
+        load.await.with_context(|| format!("cannot read {self}"))
+    }
+}
+
+/// The facts in a file, under its name.
+pub fn read_annotations(path: &std::path::Path, schema: &Schema) -> Result<Attached> {
+    let read = || anyhow::Ok(Annotations::read(&std::fs::read(path)?, schema)?);
+    let annotations = read().with_context(|| format!("cannot take annotations from {}", path.display()))?;
+    Ok(Attached { source: path.file_name().unwrap_or_default().display().to_string(), annotations })
+}
+
+async fn fetch(reference: &Reference, server: &Server) -> Result<(bytes::Bytes, Hints, Vec<Attached>)> {
+    let (_, stored): (_, VersionInfo) =
+        server.json(server.request(Method::GET, &version_path(reference))?).await?;
+    // `latest` may move between two requests.
+    let exact = version_path(&Reference {
+        version: stored.version.parse().map_err(anyhow::Error::msg)?,
+        ..reference.clone()
+    });
+    let ((_, bytes), (_, AnnotationList { sources })) = tokio::try_join!(
+        server.send(server.request(Method::GET, &format!("{exact}/source"))?),
+        server.json(server.request(Method::GET, &format!("{exact}/annotations"))?)
+    )?;
+    Ok((bytes, Hints { format: Some(stored.format), provider: stored.provider }, sources))
+}

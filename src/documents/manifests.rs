@@ -1,0 +1,46 @@
+//! Kubernetes objects: one, a stream of them, or a `List`.
+
+use super::source::Text;
+use super::yaml::Booleans;
+use super::{Instance, Role, Selector, Tree, Unreadable};
+use crate::report::DocumentKind;
+
+pub fn read(text: &Text, instances: &mut Vec<Instance>) -> Result<DocumentKind, Unreadable> {
+    let documents = text.documents(Booleans::Loose)?;
+    let (first, known) = (documents.first().map(|document| document.at), instances.len());
+    documents.into_iter().for_each(|document| add(document, None, instances));
+    match first.filter(|_| instances.len() == known) {
+        Some(at) => {
+            Err(Unreadable::at(at, "it holds no Kubernetes object, which has `apiVersion` and `kind`"))
+        }
+        None => Ok(DocumentKind::Manifests),
+    }
+}
+
+/// The items of a typed list leave out what the `list` says for them.
+fn add(mut object: Tree, list: Option<(&str, &str)>, instances: &mut Vec<Instance>) {
+    if !object.is_map() {
+        return object.into_items().into_iter().for_each(|item| add(item, list, instances));
+    }
+    let own = object.text_at("apiVersion").zip(object.text_at("kind"));
+    let Some((api_version, kind)) = own.or(list).map(|(version, kind)| (version.to_owned(), kind.to_owned()))
+    else {
+        return;
+    };
+    if let Some(item_kind) = kind.strip_suffix("List").filter(|_| object.get("items").is_some()) {
+        let items = object.take("items").map(Tree::into_items).unwrap_or_default();
+        return items.into_iter().for_each(|item| add(item, Some((&api_version, item_kind)), instances));
+    }
+    let metadata = |key| object.get("metadata").and_then(|metadata| metadata.text_at(key));
+    let name = [metadata("namespace"), metadata("name").or(metadata("generateName"))];
+    let address = name.into_iter().flatten().fold(kind.clone(), |address, part| format!("{address}/{part}"));
+    let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
+    instances.push(Instance {
+        identity: format!("{group}/{address}"),
+        selector: Selector::Object { api_version: api_version.into(), kind: kind.into() },
+        owner: None,
+        role: Role::Written,
+        address,
+        value: object,
+    });
+}

@@ -1,0 +1,66 @@
+//! Terraform and OpenTofu: configuration in both syntaxes, state in both forms, and plans.
+
+mod code;
+mod hcl;
+mod json_syntax;
+mod modules;
+mod patch;
+mod plan;
+mod references;
+mod state;
+
+pub use modules::Sources;
+pub use patch::{Patch, Rewrite, move_arguments};
+pub use plan::replaced_paths;
+pub use state::{RawState, Saved, is_state, stored_inputs};
+
+use super::source::Text;
+use super::{Unreadable, Workspace, json};
+use crate::model::EntityKind;
+use crate::report::DocumentKind;
+
+/// Code waits in `sources` until its whole module is read. All else goes straight to the workspace.
+pub(super) fn read(
+    name: &str,
+    text: &Text,
+    sources: &mut Sources,
+    workspace: &mut Workspace,
+) -> Result<DocumentKind, Unreadable> {
+    if !text.is_json() && !name.ends_with(".json") && !name.ends_with(".tfstate") {
+        sources.add(name, hcl::parse(text)?);
+        return Ok(DocumentKind::TerraformCode);
+    }
+    let document = json::parse(text)?;
+    if plan::is_plan(&document) {
+        plan::read(document, workspace)?;
+        Ok(DocumentKind::TerraformPlan)
+    } else if is_state(&document) {
+        workspace.instances.extend(state::instances(document)?);
+        Ok(DocumentKind::TerraformState)
+    } else {
+        sources.add(name, json_syntax::read(document)?);
+        Ok(DocumentKind::TerraformCode)
+    }
+}
+
+/// Each kind of entity that has instances: its block, its `mode` in JSON, and what its addresses start with.
+const MODES: [(EntityKind, &str, &str, &str); 4] = [
+    (EntityKind::Resource, "resource", "managed", ""),
+    (EntityKind::DataSource, "data", "data", "data."),
+    (EntityKind::Ephemeral, "ephemeral", "ephemeral", "ephemeral."),
+    (EntityKind::Action, "action", "action", "action."),
+];
+
+fn kind_of_block(block: &str) -> Option<EntityKind> {
+    MODES.iter().find(|mode| mode.1 == block).map(|mode| mode.0)
+}
+
+fn kind_of_mode(name: &str) -> Option<EntityKind> {
+    MODES.iter().find(|mode| mode.2 == name).map(|mode| mode.0)
+}
+
+/// `module` is empty for the root, and otherwise an address such as `module.network`.
+fn address(module: &str, kind: EntityKind, type_name: &str, name: &str) -> String {
+    let prefix = MODES.iter().find(|mode| mode.0 == kind).map_or("", |mode| mode.3);
+    format!("{module}{}{prefix}{type_name}.{name}", if module.is_empty() { "" } else { "." })
+}

@@ -1,0 +1,289 @@
+//! Files put together as Terraform does: a module for each directory, with its override files laid over it.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::code::{Block, Code};
+use super::references::Traversal;
+use crate::documents::{
+    Data, Form, Instance, Operator, Owner, Position, Purpose, Read, Role, Selector, Tree, Workspace,
+};
+use crate::model::{EntityId, EntityKind, Name};
+
+/// What Terraform itself reads from these blocks, and no provider sees.
+const RESOURCE_META: [&str; 8] =
+    ["connection", "count", "depends_on", "for_each", "lifecycle", "provider", "provisioner", "_"];
+const PROVIDER_META: [&str; 3] = ["alias", "for_each", "version"];
+
+#[derive(Default)]
+pub struct Sources(Vec<(String, Code)>);
+
+/// Modules by directory, which is empty for the top of the tree.
+pub struct Modules(BTreeMap<String, Module>);
+
+#[derive(Default)]
+pub struct Module {
+    pub blocks: Vec<Block>,
+    /// The `terraform` blocks of override files, whose entries replace those of the same name.
+    pub overriding_settings: Vec<Block>,
+    traversals: Vec<Traversal>,
+}
+
+/// An entry of `required_providers`.
+pub struct Declaration<'m> {
+    pub source: Option<&'m str>,
+    pub version: Option<&'m Tree>,
+    pub at: Position,
+}
+
+/// A `module` block.
+pub struct Call<'m> {
+    pub name: &'m str,
+    pub source: &'m str,
+    pub at: Position,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: &str, code: Code) {
+        let name = name.replace('\\', "/");
+        self.0.push((join("", &name).unwrap_or(name), code));
+    }
+
+    pub fn into_modules(mut self) -> Modules {
+        let names: BTreeSet<String> = self.0.iter().map(|(name, _)| name.clone()).collect();
+        let is_hidden = |name: &str| {
+            [(".tf", ".tofu"), (".tf.json", ".tofu.json")].iter().any(|(ending, preferred)| {
+                name.strip_suffix(ending).is_some_and(|stem| names.contains(&format!("{stem}{preferred}")))
+            })
+        };
+        self.0.retain(|(name, _)| !is_hidden(name));
+        self.0.sort_by(|(a, _), (b, _)| (is_override(a), a).cmp(&(is_override(b), b)));
+
+        let mut modules: BTreeMap<String, Module> = BTreeMap::new();
+        for (name, code) in self.0 {
+            let module = modules.entry(directory(&name).to_owned()).or_default();
+            module.traversals.extend(code.traversals);
+            if is_override(&name) {
+                code.blocks.into_iter().for_each(|block| module.lay_over(block));
+            } else {
+                module.blocks.extend(code.blocks);
+            }
+        }
+        Modules(modules)
+    }
+}
+
+impl Modules {
+    /// The modules that no other one calls.
+    pub fn roots(&self) -> impl Iterator<Item = &str> {
+        let callees = |(dir, module): (&String, &Module)| {
+            module
+                .calls()
+                .filter_map(|call| call.local_target(dir))
+                .filter(|callee| callee != dir)
+                .collect::<Vec<_>>()
+        };
+        let called: BTreeSet<String> = self.0.iter().flat_map(callees).collect();
+        self.0.keys().map(String::as_str).filter(move |dir| !called.contains(*dir))
+    }
+
+    /// Each module's address by the shortest chain of calls from a root.
+    fn addresses(&self) -> BTreeMap<String, String> {
+        let mut addresses = BTreeMap::new();
+        let mut pending: VecDeque<_> = self.roots().map(|root| (root.to_owned(), String::new())).collect();
+        while let Some((dir, address)) = pending.pop_front() {
+            let Some(module) = self.0.get(&dir).filter(|_| !addresses.contains_key(&dir)) else { continue };
+            let dot = if address.is_empty() { "" } else { "." };
+            let child =
+                |call: Call| Some((call.local_target(&dir)?, format!("{address}{dot}module.{}", call.name)));
+            pending.extend(module.calls().filter_map(child));
+            addresses.insert(dir, address);
+        }
+        addresses
+    }
+
+    pub fn add_to(self, workspace: &mut Workspace) {
+        let addresses = self.addresses();
+        for (dir, module) in self.0 {
+            module.add_to(addresses.get(&dir).map_or("", String::as_str), workspace);
+        }
+    }
+}
+
+impl Module {
+    pub fn blocks_of(&self, kind: &'static str) -> impl Iterator<Item = &Block> {
+        self.blocks.iter().filter(move |block| block.kind == kind)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = Call<'_>> {
+        self.blocks_of("module").map(|block| {
+            let source = block.body.get("source");
+            Call {
+                name: block.label(0),
+                source: source.and_then(Tree::text).unwrap_or_default(),
+                at: source.unwrap_or(&block.body).at,
+            }
+        })
+    }
+
+    /// By local name.
+    pub fn declarations(&self) -> BTreeMap<&str, Declaration<'_>> {
+        let settings = self.blocks_of("terraform").chain(&self.overriding_settings);
+        let lists =
+            settings.filter_map(|block| block.body.get("required_providers")).flat_map(Tree::one_or_many);
+        let entries = lists.flat_map(Tree::members).map(|(name, entry)| {
+            // Before 0.13 an entry was just the constraint.
+            let version = if entry.is_map() { entry.get("version") } else { Some(entry) };
+            (name.as_str(), Declaration { source: entry.text_at("source"), version, at: entry.at })
+        });
+        entries.collect()
+    }
+
+    fn lay_over(&mut self, over: Block) {
+        let alias = |block: &Block| block.body.text_at("alias").map(Name::from);
+        let is_same = |base: &&mut Block| {
+            (&base.kind, &base.labels, alias(base)) == (&over.kind, &over.labels, alias(&over))
+        };
+        if over.kind == "terraform" {
+            self.overriding_settings.push(over);
+        } else if let Some(base) = self.blocks.iter_mut().find(is_same) {
+            over.body.members().iter().for_each(|(name, member)| base.body.set(name, member.clone()));
+        } else {
+            self.blocks.push(over);
+        }
+    }
+
+    fn add_to(self, module: &str, workspace: &mut Workspace) {
+        let sources: BTreeMap<Name, Owner> = (self.declarations().into_iter())
+            .map(|(name, Declaration { source, at, .. })| {
+                (name.into(), Owner { address: source.unwrap_or(name).to_lowercase().into(), at })
+            })
+            .collect();
+        let owner = |local_name: &str, at| {
+            sources.get(local_name).cloned().unwrap_or_else(|| Owner { address: local_name.into(), at })
+        };
+
+        // For each instance, its owner and whether its instances have names.
+        let mut declared = BTreeMap::new();
+        for block in self.blocks.into_iter().flat_map(with_scoped_data) {
+            let at = block.body.at;
+            let (entity, address, meta) = match super::kind_of_block(&block.kind) {
+                Some(kind) => (
+                    EntityId::new(kind, block.label(0)),
+                    super::address(module, kind, block.label(0), block.label(1)),
+                    RESOURCE_META.as_slice(),
+                ),
+                None if block.kind == "provider" => {
+                    let alias =
+                        block.body.text_at("alias").map(|alias| format!(".{alias}")).unwrap_or_default();
+                    let address = format!("provider.{}{alias}", block.label(0));
+                    (EntityId::new(EntityKind::Provider, ""), address, PROVIDER_META.as_slice())
+                }
+                None => continue,
+            };
+            // A resource whose provider is declared in a file that was not given is known by its type alone.
+            let is_owner_known =
+                sources.contains_key(block.provider()) || entity.kind == EntityKind::Provider;
+            let owner = is_owner_known.then(|| owner(block.provider(), at));
+            declared.insert(address.clone(), (owner.clone(), block.body.get("for_each").is_some()));
+            let mut value = block.body;
+            meta.iter().for_each(|name| drop(value.take(name)));
+            if entity.kind == EntityKind::Action {
+                let config = value.take("config").and_then(|config| config.one_or_many().first().cloned());
+                value = config.unwrap_or(Tree::new(at, Data::Map(Vec::new())));
+            }
+            let (selector, identity) = (Selector::Entity(entity), address.clone());
+            workspace.instances.push(Instance {
+                selector,
+                owner,
+                role: Role::Written,
+                address,
+                identity,
+                value,
+            });
+        }
+
+        for traversal in self.traversals {
+            let function_owner =
+                (traversal.entity.kind == EntityKind::Function).then(|| owner(&traversal.name, traversal.at));
+            let address = traversal.address(module);
+            let (owner, is_keyed) = declared.get(&address).cloned().unwrap_or((function_owner, false));
+            workspace.reads.push(traversal.into_read(module, owner, is_keyed));
+        }
+    }
+}
+
+impl Traversal {
+    fn address(&self, module: &str) -> String {
+        match self.entity.kind {
+            EntityKind::Function => format!("provider::{}::{}", self.name, self.entity.name),
+            kind => super::address(module, kind, &self.entity.name, &self.name),
+        }
+    }
+
+    /// With `is_keyed`, the instances of what is read have names, which look like attributes.
+    pub(super) fn into_read(mut self, module: &str, owner: Option<Owner>, is_keyed: bool) -> Read {
+        if self.accesses.first().is_some_and(|first| is_keyed || first.operator != Operator::Dot) {
+            self.accesses.remove(0);
+        }
+        let is_child_output = self.purpose == Purpose::PlainOutput && !module.is_empty();
+        Read {
+            address: self.address(module),
+            entity: self.entity,
+            owner,
+            accesses: self.accesses,
+            purpose: if is_child_output { Purpose::Value } else { self.purpose },
+            at: self.at,
+        }
+    }
+}
+
+impl Call<'_> {
+    pub fn is_local(&self) -> bool {
+        ["./", "../", ".\\", "..\\"].iter().any(|start| self.source.starts_with(start))
+            || matches!(self.source, "." | "..")
+    }
+
+    /// The directory that it names, unless that is remote or above the tree.
+    pub fn local_target(&self, from: &str) -> Option<String> {
+        self.is_local().then(|| join(from, &self.source.replace('\\', "/"))).flatten()
+    }
+}
+
+/// A `check` block may hold a data source of its own.
+fn with_scoped_data(block: Block) -> Vec<Block> {
+    let scoped = block.body.get("data").filter(|_| block.kind == "check").map_or(&[][..], Tree::members);
+    let data = |(type_name, body): &(Name, Tree)| {
+        // Only the first label of a nested block is kept, so the check lends its name.
+        Block {
+            kind: "data".into(),
+            labels: vec![type_name.clone(), block.label(0).into()],
+            body: body.clone(),
+        }
+    };
+    let scoped: Vec<Block> =
+        scoped.iter().filter(|(_, body)| body.form != Form::Ambiguous).map(data).collect();
+    scoped.into_iter().chain([block]).collect()
+}
+
+fn is_override(name: &str) -> bool {
+    let file = name.rsplit('/').next().unwrap_or(name);
+    let stem = file.trim_end_matches(".json").rsplit_once('.').map_or(file, |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
+}
+
+pub fn directory(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(dir, _)| dir)
+}
+
+/// `relative` below `base`, with every `.` and `..` resolved. The result is none if it climbs above where `base` starts.
+pub fn join(base: &str, relative: &str) -> Option<String> {
+    let mut parts: Vec<&str> = base.split('/').filter(|part| !part.is_empty()).collect();
+    for part in relative.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop().filter(|&last| last != "..")?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}

@@ -1,0 +1,142 @@
+//! Why the API server would refuse one write: each cause at its place, less what ratcheting lets pass.
+
+use serde_json::Value;
+
+use super::admission::{Check, Judge, identity, stored_item, unsure_formats};
+use super::lower::{LIST_TYPE, PRESERVE};
+use super::rules::OPTIONAL_OLD_SELF;
+use super::semantics::FIRST_WITH_RATCHETING;
+use crate::cel::{self, Expr, FIRST_WITH_RULES, Outcome, member_schema, with_defaults};
+use crate::formats::keywords;
+use crate::model::{Key, Name, Refusal};
+use crate::report::Rule;
+
+pub fn refusals(judge: &Judge, manifest: &Value, stored: Option<&Value>, platform: u32) -> Vec<Refusal> {
+    let schema = &judge.schema;
+    let object = with_defaults(manifest, schema);
+    let stored = stored.map(|stored| as_read(&with_defaults(stored, schema), &object, schema));
+    let ratchets = |place: &[Key]| {
+        let stored = stored.as_ref().filter(|_| platform >= FIRST_WITH_RATCHETING);
+        stored.is_some_and(|stored| is_untouched(schema, &object, stored, place))
+    };
+
+    let mut refusals = keywords::refusals(&judge.structure, &object);
+    refusals.extend(unsure_formats(schema, &object).into_iter().map(|(place, format)| {
+        Refusal::new(
+            place,
+            Rule::InvalidValue,
+            format!("must have the format {format}, which is not checked in full"),
+        )
+        .unsure()
+    }));
+    refusals.retain(|refusal| !ratchets(&refusal.place));
+
+    judge.check_rules(&object, stored.as_ref(), &mut |check| {
+        let Some(validation) = check.validation else {
+            if !ratchets(check.place) {
+                refusals.push(Refusal::new(
+                    check.place.to_vec(),
+                    Rule::InvalidValue,
+                    "holds the same item or key twice",
+                ));
+            }
+            return;
+        };
+        let source = validation["rule"].as_str().unwrap_or_default();
+        let rule = Expr::parse(source).ok();
+        let is_transition = rule.as_ref().is_some_and(Expr::compares_with_old);
+        // An error in a rule is never ratcheted, nor is a rule about edits.
+        let is_excused = check.outcome != Outcome::Fails && !is_transition && ratchets(check.place);
+        if platform >= FIRST_WITH_RULES && !is_excused {
+            refusals.extend(broken_rule(&check, validation, rule.as_ref()));
+        }
+    });
+    refusals
+}
+
+fn broken_rule(check: &Check, validation: &Value, rule: Option<&Expr>) -> Vec<Refusal> {
+    let source = cel::on_one_line(validation["rule"].as_str().unwrap_or_default());
+    let message =
+        validation["message"].as_str().map(|message| format!(" ({})", message.trim())).unwrap_or_default();
+    let at =
+        |names: &[Name]| check.place.iter().cloned().chain(names.iter().cloned().map(Key::Name)).collect();
+    let field = |value: &'_ Value, names: &[Name]| {
+        names.iter().fold(value, |value, name| &value[name.as_str()]).clone()
+    };
+
+    let Some(rule) = rule.filter(|_| check.outcome != Outcome::Unknown) else {
+        let predicate = format!("must pass the rule `{source}`, which cannot be run here");
+        return vec![Refusal::new(at(&[]), Rule::InvalidValue, predicate).unsure()];
+    };
+    if let Some(stored) = check.stored {
+        let pinned = cel::pinned_fields(rule, check.schema, validation[OPTIONAL_OLD_SELF] == true);
+        let changed = pinned.iter().filter(|names| field(stored, names) != field(check.value, names));
+        let predicate = format!("differs from the stored object, which the rule `{source}` forbids{message}");
+        let refusals: Vec<_> =
+            changed.map(|names| Refusal::new(at(names), Rule::ImmutableValueChanged, &predicate)).collect();
+        if !refusals.is_empty() {
+            return refusals;
+        }
+    }
+    let needed = cel::conditionally_required(rule, check.schema);
+    vec![match check.outcome {
+        Outcome::Fails => {
+            let predicate =
+                format!("makes the rule `{source}` fail with an error, as reading an absent field does");
+            Refusal::new(at(&[]), Rule::InvalidValue, predicate)
+        }
+        _ if !needed.is_empty() && field(check.value, &needed).is_null() => {
+            let predicate = format!("is left out, and the rule `{source}` asks for it{message}");
+            Refusal::new(at(&needed), Rule::ConditionallyRequired, predicate)
+        }
+        _ => Refusal::new(at(&[]), Rule::InvalidValue, format!("fails the rule `{source}`{message}")),
+    }]
+}
+
+/// A stored value without the fields that are now pruned, and with its unordered lists in the order of `written`.
+fn as_read(stored: &Value, written: &Value, schema: &Value) -> Value {
+    match stored {
+        Value::Object(members) if schema["type"] == "object" => {
+            let is_kept = |name: &str| schema[PRESERVE] == true || !member_schema(schema, name).is_null();
+            let kept = members.iter().filter(|(name, _)| is_kept(name));
+            kept.map(|(name, member)| {
+                (name.clone(), as_read(member, &written[name], member_schema(schema, name)))
+            })
+            .collect()
+        }
+        Value::Array(items) => {
+            let is_unordered = schema[LIST_TYPE] == "set" || schema[LIST_TYPE] == "map";
+            let written_at: foldhash::HashMap<Value, usize> = (written.as_array().into_iter().flatten())
+                .filter(|_| is_unordered)
+                .map(|item| identity(schema, item))
+                .zip(0..)
+                .collect();
+            let position = |(index, item)| match is_unordered {
+                true => (written_at.get(&identity(schema, item)).copied().unwrap_or(usize::MAX), item),
+                false => (index, item),
+            };
+            let mut items: Vec<_> = items.iter().enumerate().map(position).collect();
+            items.sort_by_key(|(position, _)| *position);
+            items
+                .into_iter()
+                .map(|(position, item)| as_read(item, &written[position], &schema["items"]))
+                .collect()
+        }
+        other => other.clone(),
+    }
+}
+
+/// Whether the edit leaves `place` alone. Items of a list without keys cannot be told apart, so all of it must be.
+fn is_untouched(schema: &Value, value: &Value, stored: &Value, place: &[Key]) -> bool {
+    let below = || match place.split_first()? {
+        (Key::Name(name), rest) => {
+            let name = name.as_str();
+            Some(is_untouched(member_schema(schema, name), value.get(name)?, stored.get(name)?, rest))
+        }
+        (Key::Index(index), rest) => {
+            let item = value.get(index)?;
+            Some(is_untouched(&schema["items"], item, stored_item(schema, item, stored)?, rest))
+        }
+    };
+    value == stored || below() == Some(true)
+}

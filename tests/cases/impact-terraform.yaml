@@ -1,0 +1,303 @@
+envelope:
+  provider_schemas:
+    registry.example.com/acme/farm:
+      resource_schemas:
+        farm_barn: $CASE
+cases:
+  - name: setting, reading, ignoring and storing are told apart
+    old: &ab { block: { attributes: { a: &string { type: string, optional: true }, unused: *string, kept: *string } } }
+    new: &kept { block: { attributes: { kept: *string } } }
+    documents:
+      main.tf: |
+        resource "farm_barn" "x" {
+          a = null
+          lifecycle { ignore_changes = [a] }
+        }
+        locals { read = try(farm_barn.x.a, "") }
+        resource "other_thing" "y" { a = 1 }
+      s.tfstate: &state
+        version: 4
+        lineage: l
+        serial: 1
+        resources:
+          - { mode: managed, type: farm_barn, name: x, instances: [{ schema_version: 0, attributes: { a: hunter2, kept: k } }] }
+    expect:
+      - breaking attribute-removed farm_barn:a {config references state} @sets main.tf:2 @reads main.tf:3 @reads main.tf:5 @stores s.tfstate:1
+    says: ["skipped: other (1)", needs-migration, needs-edit]
+    hides: [hunter2]
+
+  - name: what is not used is no finding
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        resource "farm_barn" "x" {
+          count = 2
+          kept  = "k"
+          provisioner "local-exec" { command = self.kept }
+        }
+        locals { shadowed = [for farm_barn in var.all : farm_barn.x.a] }
+        moved {
+          from = farm_barn.x.a
+          to   = farm_barn.y
+        }
+    expect: []
+
+  - name: references are followed through for, each, splats and templates
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        resource "farm_barn" "x" { for_each = var.all }
+        resource "other" "y" {
+          for_each = farm_barn.x
+          one      = each.value.a
+          two      = [for barn in farm_barn.x : barn.a]
+          three    = values(farm_barn.x)[*].a
+          four     = "%{for barn in farm_barn.x}${barn.a}%{endfor}"
+          five     = farm_barn.x.a.kept
+        }
+      more.tf.json: { output: { o: { value: "${farm_barn.x[\"k\"].a}" } } }
+    expect:
+      - breaking attribute-removed farm_barn:a {references} @reads main.tf:4 @reads main.tf:5 @reads main.tf:6 @reads main.tf:7 @reads more.tf.json:1
+
+  - name: values follow the conversion table, and unknown ones are not guessed at
+    old: { block: { attributes: { a: *string, b: *string, c: *string, d: *string, e: *string } } }
+    new:
+      block:
+        attributes:
+          a: &number { type: number, optional: true }
+          b: *number
+          c: *number
+          d: { type: [list, string], optional: true }
+          e: { type: bool, optional: true }
+    documents:
+      main.tofu: |
+        resource "farm_barn" "x" {
+          a = "5"
+          b = ""
+          c = var.c
+          d = var.d
+          e = "True"
+        }
+      main.tf: 'resource "farm_barn" "hidden" { a = "five" }'
+    expect:
+      - breaking type-changed farm_barn:b {config} @sets main.tofu:3
+      - breaking type-changed farm_barn:d {config} @sets main.tofu:5
+      - breaking type-changed farm_barn:e {config} @sets main.tofu:6
+      - undecided type-changed farm_barn:c {config} @sets main.tofu:4
+
+  - name: blocks, generated or not, in both syntaxes
+    old:
+      block:
+        block_types:
+          door: { nesting_mode: list, block: { attributes: { a: *string, b: *string } } }
+    new:
+      block:
+        block_types:
+          door: { nesting_mode: list, max_items: 1, block: { attributes: { b: &required { type: string, required: true } } } }
+    documents:
+      main.tf: |
+        resource "farm_barn" "two" {
+          door { b = "1" }
+          door { b = "2" }
+        }
+        resource "farm_barn" "generated" {
+          dynamic "door" {
+            for_each = var.doors
+            content { a = door.value }
+          }
+        }
+        resource "farm_barn" "none" {}
+      more.tf.json: { resource: { farm_barn: { j: { "//": note, door: { a: x, b: y } } } } }
+    expect:
+      - breaking constraint-tightened farm_barn:door {config} @sets main.tf:2 @sets main.tf:6
+      - breaking attribute-removed farm_barn:door[*].a {config} @sets main.tf:8 @sets more.tf.json:1
+      - breaking became-required farm_barn:door[*].b {config} @omits main.tf:6
+
+  - name: an override file completes its block
+    old: { block: { attributes: { a: *string, b: *string } } }
+    new: { block: { attributes: { a: *required, b: *required } } }
+    documents:
+      main.tf: 'resource "farm_barn" "x" { a = "1" }'
+      z_override.tf: 'resource "farm_barn" "x" { b = "1" }'
+    expect: []
+
+  - name: what a reference is used for decides
+    old:
+      block:
+        attributes: { names: { type: [set, string], computed: true }, ids: { type: [list, string], computed: true }, key: *string }
+    new:
+      block:
+        attributes:
+          names: { type: [list, string], computed: true }
+          ids: { type: [set, string], computed: true }
+          key: { type: string, optional: true, sensitive: true }
+    documents:
+      main.tf: |
+        resource "other" "y" { for_each = farm_barn.x.names }
+        output "first" { value = farm_barn.x.ids[0] }
+        output "key" { value = farm_barn.x.key }
+    expect:
+      - breaking type-changed farm_barn:ids {references} @reads main.tf:2
+      - breaking became-sensitive farm_barn:key {references} @reads main.tf:3
+      - breaking type-changed farm_barn:names {references} @reads main.tf:1
+
+  - name: a higher state version leaves the state to the upgrader
+    old: *ab
+    new: { version: 1, block: { attributes: { kept: *string } } }
+    documents: { s.tfstate: *state }
+    expect:
+      - "warning state-version-changed farm_barn: {state} @stores s.tfstate:1"
+
+  - name: a provider of another name is not checked, even with the same types
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        terraform {
+          required_providers {
+            beta = { source = "acme/farm-beta" }
+          }
+        }
+        resource "farm_barn" "x" {
+          provider = beta.north
+          a        = "1"
+        }
+    expect: []
+    says: ["skipped: farm-beta (1)"]
+
+  - name: a file that cannot be read hides nothing, and quotes nothing
+    old: *ab
+    new: *kept
+    documents:
+      a.tf: 'resource "farm_barn" "x" { a = hunter2 hunter2 }'
+      b.tfstate: '{"lineage": "hunter2", "serial": 1, "serial": 2}'
+      c.tfstate: { version: 3, lineage: hunter2, serial: 1 }
+      s.tfstate: *state
+    expect:
+      - breaking attribute-removed farm_barn:a {state} @stores s.tfstate:1
+      - "undecided document-unreadable a.tf: @declares a.tf:1"
+      - "undecided document-unreadable b.tfstate: @declares b.tfstate:1"
+      - "undecided document-unreadable c.tfstate: @declares c.tfstate:1"
+    hides: [hunter2]
+
+  - name: a sensitive value is not shown even on request
+    old: { block: { attributes: { pin: { type: number, optional: true, sensitive: true }, marked: *string, plain: *string } } }
+    new: { block: {} }
+    flags: [--show-values]
+    documents:
+      s.tfstate:
+        version: 4
+        lineage: l
+        serial: 1
+        resources:
+          - mode: managed
+            type: farm_barn
+            name: x
+            instances:
+              - attributes: { pin: 987654, marked: hunter2, plain: visible }
+                sensitive_attributes: [[{ type: get_attr, value: marked }]]
+    expect:
+      - breaking attribute-removed farm_barn:marked {state} @stores s.tfstate:1
+      - breaking attribute-removed farm_barn:pin {state} @stores s.tfstate:1
+      - breaking attribute-removed farm_barn:plain {state} @stores s.tfstate:1
+    says: [visible]
+    hides: [hunter2, "987654"]
+
+  - name: a plan holds the state and the configuration
+    old: *ab
+    new: *kept
+    documents:
+      plan.json:
+        planned_values: {}
+        prior_state:
+          format_version: "1.0"
+          terraform_version: 1.9.0
+          values:
+            root_module:
+              child_modules:
+                - resources: [{ address: module.m.farm_barn.x, mode: managed, type: farm_barn, values: { unused: null } }]
+        configuration:
+          root_module:
+            resources: [{ mode: managed, type: farm_barn, name: x, expressions: { a: { references: [var.a] } } }]
+            outputs: { o: { expression: { references: [farm_barn.x.a, farm_barn.x] } } }
+    expect:
+      - breaking attribute-removed farm_barn:a {config references} @sets plan.json:1 @reads plan.json:1
+      - breaking attribute-removed farm_barn:unused {state} @stores plan.json:1
+
+  - name: immutable values follow a declared rename, and each version's own defaults
+    old: { block: { attributes: { zone: *string, tier: *string, size: *number, note: *string, net: *string } } }
+    new: { block: { attributes: { place: *string, tier: *string, size: *number, note: *string, net: *string } } }
+    annotations:
+      - resources: { farm_barn: { defaults: { tier: basic } } }
+      - resources:
+          farm_barn: { immutable: [place, tier, size, net], defaults: { tier: premium }, renamed: { zone: place } }
+    documents:
+      old/main.tf: |
+        resource "farm_barn" "x" {
+          zone = "north"
+          size = "5"
+          note = "one"
+          net  = var.net
+        }
+    edited:
+      new/main.tf: |
+        resource "farm_barn" "x" {
+          place = "south"
+          size  = 5
+          note  = "two"
+          net   = var.net
+        }
+    expect:
+      - breaking immutable-value-changed farm_barn:place {config replacement} @sets new/main.tf:2
+      - breaking immutable-value-changed farm_barn:tier {config replacement} @omits new/main.tf:1
+      - warning default-changed farm_barn:tier {config replacement} @omits new/main.tf:1
+
+  - name: a mark that is only unknown in the old version is no change
+    old: &three { block: { attributes: { a: *string, b: *string, c: *string } } }
+    new: *three
+    annotations:
+      - resources: { farm_barn: { mutable: [a] } }
+      - resources: { farm_barn: { immutable: [a, b] } }
+    expect:
+      - breaking became-immutable farm_barn:a {replacement}
+
+  - name: a complete list knows of every input
+    old: *three
+    new: *three
+    annotations:
+      - resources: { farm_barn: { immutable: [a], complete: [immutable] } }
+      - resources: { farm_barn: { immutable: [a, b] } }
+    expect:
+      - breaking became-immutable farm_barn:b {replacement}
+
+  - name: a declared rename overrides a guess
+    old: { block: { attributes: { disk_size: *number } } }
+    new: { block: { attributes: { size_disk: *number, capacity: *number } } }
+    annotations: [null, { resources: { farm_barn: { renamed: { disk_size: capacity } } } }]
+    expect:
+      - breaking attribute-moved farm_barn:disk_size -> capacity (declared) {config references state}
+      - info attribute-added farm_barn:size_disk
+
+  - name: marks come from a release file
+    old: *three
+    new: *three
+    annotations:
+      - providerSchema: { resources: { farm_barn: { schema: { a: { type: TypeString, optional: true } } } } }
+      - providerSchema: { resources: { farm_barn: { schema: { a: { type: TypeString, optional: true, forceNew: true } } } } }
+    expect:
+      - breaking became-immutable farm_barn:a {replacement}
+
+  - name: marks come from a bridged schema, under other spellings
+    old: &bridged { block: { attributes: { hay_policy: *string, door_count: *number } } }
+    new: *bridged
+    annotations:
+      - name: farm
+        resources:
+          farm:index/barn:Barn: { inputProperties: { hayPolicies: { type: string }, doorCount: &fixed { type: number, willReplaceOnChanges: true } } }
+      - name: farm
+        resources:
+          farm:index/barn:Barn: { inputProperties: { hayPolicies: *fixed, doorCount: *fixed } }
+    expect:
+      - breaking became-immutable farm_barn:hay_policy {replacement}

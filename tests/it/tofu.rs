@@ -1,0 +1,88 @@
+//! Differential tests against real OpenTofu, with the random provider from a filesystem mirror.
+//!
+//! `TOFU` names the program. `PROVIDER_MIRROR` holds `hashicorp/random` 2.3.0 and 3.1.0, as `.ci/run` lays them out.
+
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+use crate::support::{Ran, column, run, schemagate, scratch};
+
+struct Workdir(TempDir);
+
+impl Workdir {
+    fn new() -> Self {
+        let (dir, mirror) =
+            (Self(scratch()), std::env::var("PROVIDER_MIRROR").expect("PROVIDER_MIRROR is not set"));
+        dir.write(
+            "cli.tfrc",
+            &format!("provider_installation {{\n  filesystem_mirror {{ path = {mirror:?} }}\n}}\n"),
+        );
+        dir
+    }
+
+    fn write(&self, name: &str, content: &str) {
+        fs::write(self.0.path().join(name), content).unwrap();
+    }
+
+    fn run(&self, mut command: Command, arguments: &[&str]) -> Ran {
+        command.env("CHECKPOINT_DISABLE", "1").env("TF_CLI_CONFIG_FILE", self.0.path().join("cli.tfrc"));
+        run(command.env("SCHEMAGATE_TERRAFORM", tofu_program()).current_dir(&self.0).args(arguments))
+    }
+
+    fn tofu(&self, arguments: &[&str]) -> Ran {
+        self.run(Command::new(tofu_program()), arguments)
+    }
+
+    fn schemagate(&self, arguments: &[&str]) -> Ran {
+        self.run(schemagate(), arguments)
+    }
+
+    /// Switches to a version of the provider, and dumps it to a file of that name.
+    fn install(&self, version: &str) {
+        self.write(
+            "versions.tf",
+            &format!("terraform {{\n  required_providers {{\n    random = \"{version}\"\n  }}\n}}\n"),
+        );
+        let init = self.tofu(&["init", "-upgrade"]);
+        assert_eq!(init.code, 0, "{init:?}");
+        self.write(version, &self.tofu(&["providers", "schema", "-json"]).stdout);
+    }
+}
+
+fn tofu_program() -> String {
+    std::env::var("TOFU").expect("TOFU is not set")
+}
+
+#[test]
+#[ignore = "needs TOFU and PROVIDER_MIRROR"]
+fn what_is_reported_fails_and_what_is_migrated_is_read() {
+    let dir = Workdir::new();
+    dir.write(
+        "main.tf",
+        "resource \"random_id\" \"x\" {\n  byte_length = 4\n}\noutput \"o\" { value = random_id.x.b64 }\n",
+    );
+    dir.install("2.3.0");
+    assert_eq!(dir.tofu(&["apply", "-auto-approve"]).code, 0);
+    dir.install("3.1.0");
+    assert!(dir.tofu(&["show", "-json"]).stderr.contains("unsupported attribute \"b64\""));
+    assert_eq!(dir.tofu(&["validate"]).code, 1);
+
+    let span = ["--from", "2.3.0", "--to", "3.1.0", "."];
+    let report = dir.schemagate(&[&["impact", "-o", "json"][..], &span].concat()).json();
+    assert_eq!(column(&report["findings"], "path"), ["b64"]);
+    assert_eq!(column(&report["findings"][0]["locations"], "usage"), ["reads", "stores"]);
+
+    dir.write("facts.yaml", "resources: {random_id: {renamed: {b64: b64_url}}}");
+    let migrated =
+        dir.schemagate(&[&["migrate", "--write", "--to-annotations", "facts.yaml"][..], &span].concat());
+    assert_eq!(migrated.code, 0, "{migrated:?}");
+    let shown = dir.tofu(&["show", "-json"]).json();
+    assert_eq!(
+        shown["values"]["root_module"]["resources"][0]["values"]["b64_url"],
+        shown["values"]["outputs"]["o"]["value"]
+    );
+    let plan = dir.tofu(&["plan", "-detailed-exitcode"]);
+    assert_eq!(plan.code, 0, "{plan:?}");
+}
