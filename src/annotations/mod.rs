@@ -108,18 +108,9 @@ impl Facts {
             }
         };
         let has = |path: &String, sides: &[Side]| {
-            let names = names_of(path)?;
-            let is_there = |&side: &Side| {
-                schema
-                    .root(entity, side)
-                    .and_then(|root| root.descend(names.iter().map(Name::as_str), side))
-                    .is_some()
-            };
-            sides
-                .iter()
-                .any(is_there)
-                .then_some(())
-                .ok_or(format!("it has no {} `{path}`", if sides.len() == 1 { "input" } else { "attribute" }))
+            let (names, what) = (names_of(path)?, if sides.len() == 1 { "input" } else { "attribute" });
+            let is_there = !names.is_empty() && schema.has_attribute(entity, &names, sides);
+            is_there.then_some(()).ok_or_else(|| format!("it has no {what} `{path}`"))
         };
         let mut marked = self.immutable.iter().chain(&self.mutable).chain(self.defaults.keys()).peekable();
         if entity.validator.is_some() && (marked.peek().is_some() || !self.complete.is_empty()) {

@@ -63,7 +63,9 @@ pub async fn annotate(
     Path(SourcePath { source }): Path<SourcePath>,
     body: Bytes,
 ) -> Result<Json<Attached>> {
-    Ok(Json(registry.annotate(&reference, source.0, body).await?))
+    let attached = registry.annotate(&reference, source.0, body).await?;
+    registry.prepare_steps(reference);
+    Ok(Json(attached))
 }
 
 /// Remove one source's annotations

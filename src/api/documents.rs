@@ -10,8 +10,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::reports::Span;
 use super::uploads::{Binary, Uploads, at_least_one};
-use super::{AppState, Result};
+use super::{AppState, Problem, Result};
 use crate::compat::Platform;
+use crate::documents::terraform::is_code;
 use crate::migrate::Migration;
 use crate::report::Report;
 
@@ -28,7 +29,7 @@ pub struct Disclosure {
 
 impl Disclosure {
     pub fn options(&self, platform: Platform) -> crate::impact::Options {
-        crate::impact::Options { platform, show_values: self.show_values }
+        crate::impact::Options { platform, show_values: self.show_values, ..Default::default() }
     }
 }
 
@@ -117,4 +118,31 @@ pub async fn migrate(
         NO_STORE,
         Json(registry.migrate((&span.from, &span.to), at_least_one(documents, "document")?, options).await?),
     ))
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes a body")]
+struct TreeForm {
+    /// Code, lock files and `.terraform/modules`, each named by its path from the top of the tree.
+    #[schema(inline)]
+    file: Vec<Binary>,
+}
+
+/// Check the provider requirements of a tree of modules
+#[utoipa::path(
+    post, path = "/v1/requirements", tag = "documents",
+    request_body(content = TreeForm, content_type = "multipart/form-data"),
+    responses(
+        (status = OK, description = "Where the modules disagree, and the versions that satisfy them all", body = Report),
+        (status = PAYLOAD_TOO_LARGE, description = "The files are too large or too many"),
+    ),
+)]
+pub async fn requirements(State(registry): State<AppState>, uploads: Uploads) -> Result<impl IntoResponse> {
+    let [files] = uploads.fields(["file"])?;
+    if !files.iter().any(|file| is_code(&file.name)) {
+        return Err(Problem::invalid_request(
+            "the form needs at least one `file` whose name ends in .tf, .tofu or .tf.json".to_owned(),
+        ));
+    }
+    Ok((NO_STORE, Json(registry.requirements(files).await?)))
 }

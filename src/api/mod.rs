@@ -4,6 +4,7 @@ mod annotations;
 mod documents;
 mod entities;
 mod health;
+mod history;
 mod params;
 mod problem;
 mod reports;
@@ -32,6 +33,7 @@ use utoipa_axum::routes;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 pub use annotations::AnnotationList;
+pub use history::{Changes, Timeline};
 pub use problem::Problem;
 pub use versions::VersionList;
 
@@ -54,6 +56,7 @@ type Result<T> = std::result::Result<T, Problem>;
     tags(
         (name = "reports", description = "What breaks between two versions, and what is wrong in one"),
         (name = "documents", description = "What an upgrade means for your own files, which are never kept"),
+        (name = "history", description = "Answers that take a whole series of releases"),
         (name = "annotations", description = "Facts that a schema does not show"),
         (name = "versions", description = "Publishing and reading versions"),
         (name = "subjects", description = "Named series of versions"),
@@ -70,6 +73,11 @@ fn routes() -> (Router<AppState>, utoipa::openapi::OpenApi) {
         .routes(routes!(reports::list_rules))
         .routes(routes!(documents::impact))
         .routes(routes!(documents::migrate))
+        .routes(routes!(documents::requirements))
+        .routes(routes!(history::get_timeline))
+        .routes(routes!(history::list_changes))
+        .routes(routes!(history::get_history))
+        .routes(routes!(history::get_upgrade_path, history::find_upgrade_path))
         .routes(routes!(annotations::list_annotations))
         .routes(routes!(annotations::annotate, annotations::remove_annotations))
         .routes(routes!(subjects::list_subjects))

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::{Problem, Result};
-use crate::registry::{Reference, ShortText, SubjectName};
+use crate::registry::{Reference, ShortText, Subject, SubjectName};
+use crate::store::VersionRow;
 
 const DEFAULT_LIMIT: usize = 500;
 const MAX_LIMIT: usize = 5000;
@@ -72,7 +73,7 @@ impl Paging {
         self.cursor.as_ref().map(|cursor| cursor.0.as_str()).filter(|cursor| !cursor.is_empty())
     }
 
-    pub fn bad_cursor(&self) -> Problem {
+    fn bad_cursor(&self) -> Problem {
         Problem::invalid_request(format!(
             "cursor: {:?} is not a `next_cursor` of this list",
             self.cursor().unwrap_or_default()
@@ -83,6 +84,15 @@ impl Paging {
     pub fn of_fixed<T>(&self, items: impl Iterator<Item = T>) -> Result<(Vec<T>, Option<String>)> {
         let start: usize = self.cursor().map_or(Ok(0), str::parse).map_err(|_| self.bad_cursor())?;
         Ok(self.take(items.skip(start), |_| (start + self.limit()).to_string()))
+    }
+
+    /// The cursor is an id, since a position would shift with each backport and a label needs escaping.
+    pub fn of_versions<'s>(&self, subject: &'s Subject) -> Result<(Vec<&'s VersionRow>, Option<String>)> {
+        let mut remaining = subject.versions().iter();
+        if let Some(cursor) = self.cursor() {
+            remaining.find(|version| version.id.to_string() == cursor).ok_or_else(|| self.bad_cursor())?;
+        }
+        Ok(self.take(remaining, |last| last.id.to_string()))
     }
 
     /// The first page of `items`, with a cursor made from its last item if more follow.

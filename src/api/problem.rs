@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa::openapi::{Content, OpenApi, Ref, RefOr, ResponseBuilder};
 
-use crate::compat::ScopeError;
 use crate::formats::ReadError;
 use crate::input::InputError;
 use crate::registry::Error;
@@ -87,9 +86,7 @@ impl From<Error> for Problem {
             Error::UnknownAnnotations { .. } => (StatusCode::NOT_FOUND, "unknown-annotations"),
             Error::UnknownSubject(_) => (StatusCode::NOT_FOUND, "unknown-subject"),
             Error::UnknownVersion { .. } => (StatusCode::NOT_FOUND, "unknown-version"),
-            Error::Scope(ScopeError::UnknownEntity { .. } | ScopeError::UnknownApiVersions { .. }) => {
-                (StatusCode::NOT_FOUND, "unknown-entity")
-            }
+            Error::Scope(_) => (StatusCode::NOT_FOUND, "unknown-entity"),
             Error::ReservedLabel => return Self::invalid_request(error.to_string()),
             Error::LabelOutsideScheme { .. } | Error::SchemeDoesNotFit { .. } => {
                 (UNPROCESSABLE, "scheme-mismatch")
@@ -179,7 +176,9 @@ pub fn describe_errors(api: &mut OpenApi) {
             .flatten()
         {
             let responses = &mut operation.responses.responses;
-            if path.starts_with("/v1/") && operation.parameters.is_some() {
+            if path.starts_with("/v1/")
+                && (operation.parameters.is_some() || operation.request_body.is_some())
+            {
                 for (status, description) in
                     [("400", "The request is malformed"), ("503", "The database is unreachable")]
                 {

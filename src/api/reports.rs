@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::params::{Paging, SubjectPath, VersionPath};
 use super::{AppState, Problem, Result};
 use crate::compat::{Platform, Scope};
-use crate::registry::Reference;
+use crate::registry::{Comparing, Reference};
 use crate::report::{Filter, Report, Rule, RuleDoc, Severity};
 
 #[derive(Deserialize, IntoParams)]
@@ -21,6 +21,14 @@ pub struct Span {
     /// The version to go to. It may be older, or of another subject with the same format.
     #[param(value_type = String, example = "demo-fork/orchard@1.28.0")]
     pub to: Reference,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Lineage {
+    /// Also look at the releases between the two: moves are chained, and each finding says which release brought it.
+    #[serde(default)]
+    history: bool,
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -67,7 +75,7 @@ impl FilterParams {
 
 /// Compare two versions
 #[utoipa::path(
-    get, path = "/v1/compare", tag = "reports", params(Span, Scope, Platform, FilterParams, Paging),
+    get, path = "/v1/compare", tag = "reports", params(Span, Scope, Platform, Lineage, FilterParams, Paging),
     responses(
         (status = OK, description = "What breaks, for whom, and what to do", body = Report),
         (status = NOT_FOUND, description = "No such subject, version or entity"),
@@ -78,11 +86,13 @@ pub async fn compare(
     State(registry): State<AppState>,
     Query(span): Query<Span>,
     Query(scope): Query<Scope>,
+    Query(lineage): Query<Lineage>,
     Query(platform): Query<Platform>,
     Query(filter): Query<FilterParams>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Report>> {
-    let (report, bump) = registry.compare(&span.from, &span.to, scope, platform).await?;
+    let (report, bump) =
+        registry.compare(&span.from, &span.to, Comparing { scope, platform }, lineage.history).await?;
     Ok(Json(Report { bump, ..filter.page(&report, &paging)? }))
 }
 

@@ -57,7 +57,10 @@ pub async fn publish(
             .publish(&reference, body, Hints { format: params.format, provider }, params.scheme)
             .await?
         {
-            Publication::Created(version) => (StatusCode::CREATED, Json(version)),
+            Publication::Created(version) => {
+                registry.prepare_steps(reference);
+                (StatusCode::CREATED, Json(version))
+            }
             Publication::Unchanged(version) => (StatusCode::OK, Json(version)),
         },
     )
@@ -84,12 +87,7 @@ pub async fn list_versions(
     Query(paging): Query<Paging>,
 ) -> Result<Json<VersionList>> {
     let subject = registry.subject(&name).await?;
-    let mut remaining = subject.versions().iter();
-    // An id, since a position would shift with each backport and a label needs escaping.
-    if let Some(cursor) = paging.cursor() {
-        remaining.find(|version| version.id.to_string() == cursor).ok_or_else(|| paging.bad_cursor())?;
-    }
-    let (page, next_cursor) = paging.take(remaining, |last| last.id.to_string());
+    let (page, next_cursor) = paging.of_versions(&subject)?;
     Ok(Json(VersionList {
         versions: page.into_iter().map(|version| subject.version_info(version)).collect(),
         next_cursor,

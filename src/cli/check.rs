@@ -1,15 +1,14 @@
 //! `diff` and `lint`. Files are judged here; only references need a server.
 
-use anyhow::{Context, Result};
-use reqwest::{Method, RequestBuilder};
+use anyhow::{Result, ensure};
+use reqwest::Method;
 
 use super::Outcome;
 use super::client::{Server, version_path};
 use super::operand::{FileOptions, Operand, PairOptions};
 use super::reporting::Reporting;
 use super::terminal;
-use crate::compat::{self, Platform, Scope};
-use crate::report::Report;
+use crate::compat::{self, Platform, Renames, Scope};
 
 #[derive(clap::Args)]
 pub struct Diff {
@@ -23,6 +22,9 @@ pub struct Diff {
     platform: Platform,
     #[command(flatten)]
     scope: Scope,
+    /// Also look at the stored releases between two references: chain moves, and say which release brought each finding
+    #[arg(long)]
+    history: bool,
     #[command(flatten)]
     server: Server,
     #[command(flatten)]
@@ -31,20 +33,29 @@ pub struct Diff {
 
 impl Diff {
     pub async fn run(self) -> Result<Outcome> {
-        let Self { old, new, options, platform, scope, server, reporting } = self;
+        let Self { old, new, options, platform, scope, history, server, reporting } = self;
         let progress = terminal::progress(format!("Comparing {old} with {new}"));
         let report = if let (Operand::Stored(from), Operand::Stored(to)) = (&old, &new)
             && !options.has_annotations()
         {
             let span = [("from", from.to_string()), ("to", to.to_string())];
-            whole_report(
-                &server,
-                server.request(Method::GET, "compare")?.query(&span).query(&scope).query(&platform),
-            )
-            .await?
+            server
+                .report(
+                    server
+                        .request(Method::GET, "compare")?
+                        .query(&span)
+                        .query(&scope)
+                        .query(&platform)
+                        .query(&[("history", history)]),
+                )
+                .await?
         } else {
+            ensure!(!history, "--history needs two references, and no annotations from files");
             let (_, old, new) = options.load(&old, &new, &server).await?;
-            tokio::task::spawn_blocking(move || compat::compare(&old, &new, &scope, platform)).await??
+            tokio::task::spawn_blocking(move || {
+                compat::compare(&old, &new, &scope, platform, &Renames::new())
+            })
+            .await??
         };
         drop(progress);
         reporting.show(&report)
@@ -71,23 +82,17 @@ impl Lint {
         let progress = terminal::progress(format!("Linting {schema}"));
         let report = match &schema {
             Operand::Stored(reference) => {
-                whole_report(
-                    &server,
-                    server
-                        .request(Method::GET, &format!("{}/lint", version_path(reference)))?
-                        .query(&platform),
-                )
-                .await?
+                server
+                    .report(
+                        server
+                            .request(Method::GET, &format!("{}/lint", version_path(reference)))?
+                            .query(&platform),
+                    )
+                    .await?
             }
             Operand::File(_) => compat::lint(&schema.load(&options, &[], &server).await?.1, platform),
         };
         drop(progress);
         reporting.show(&report)
     }
-}
-
-async fn whole_report(server: &Server, request: RequestBuilder) -> Result<Report> {
-    let pages = server.pages(request, |page: &Report| page.next_cursor.as_ref()).await?;
-    let first = pages.first().context("the server sent no report")?;
-    Ok(first.showing(pages.iter().flat_map(|page| &page.findings)))
 }

@@ -4,8 +4,9 @@ use anyhow::{Context, Result, bail};
 use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
 
-use crate::api::Problem;
-use crate::registry::{Reference, SubjectName};
+use crate::api::{Problem, VersionList};
+use crate::registry::{Reference, SubjectName, VersionInfo};
+use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct Server {
@@ -25,7 +26,32 @@ pub struct Server {
 #[error("{}", .0.detail)]
 pub struct Refused(pub Problem);
 
+impl Refused {
+    pub fn is_not_found(error: &anyhow::Error) -> bool {
+        error.downcast_ref().is_some_and(|Self(problem)| {
+            matches!(problem.code.as_str(), "unknown-subject" | "unknown-version")
+        })
+    }
+}
+
 impl Server {
+    pub async fn version(&self, reference: &Reference) -> Result<VersionInfo> {
+        Ok(self.json(self.request(Method::GET, &version_path(reference))?).await?.1)
+    }
+
+    pub async fn versions(&self, subject: &SubjectName) -> Result<Vec<VersionInfo>> {
+        let request = self.request(Method::GET, &versions_path(subject))?;
+        let pages = self.pages(request, |page: &VersionList| page.next_cursor.as_ref()).await?;
+        Ok(pages.into_iter().flat_map(|page| page.versions).collect())
+    }
+
+    /// A report with the findings of all its pages.
+    pub async fn report(&self, request: RequestBuilder) -> Result<Report> {
+        let pages = self.pages(request, |page: &Report| page.next_cursor.as_ref()).await?;
+        let first = pages.first().context("the server sent no report")?;
+        Ok(first.showing(pages.iter().flat_map(|page| &page.findings)))
+    }
+
     pub fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
         Ok(crate::http::client()?
             .request(method, format!("{}/v1/{path}", self.server.as_str().trim_end_matches('/'))))
@@ -73,7 +99,7 @@ impl Server {
 }
 
 /// Names and labels hold nothing that needs escaping in a path.
-pub fn versions_path(subject: &SubjectName) -> String {
+fn versions_path(subject: &SubjectName) -> String {
     format!("subjects/{subject}/versions")
 }
 

@@ -15,6 +15,9 @@ macro_rules! examples {
 const EXAMPLES: &[(&str, &[u8])] = examples! {
     "demo/orchard@1.26.0" => "fork-upgrade/orchard-1.26.0.json",
     "demo-fork/orchard@1.28.0" => "fork-upgrade/orchard-1.28.0.json",
+    "demo/trellis@2.1.0" => "provider-skew/trellis-2.1.0.json",
+    "demo/trellis@2.2.0" => "provider-skew/trellis-2.2.0.json",
+    "demo/trellis@3.0.0" => "provider-skew/trellis-3.0.0.json",
     "demo/nimbus@1.4.0" => "list-in-map-out/nimbus-1.4.0.yaml",
     "demo/nimbus@1.5.0" => "list-in-map-out/nimbus-1.5.0.yaml",
     "demo/workbench@2025.1.1" => "immutable-config/workbench-2025.1.1.json",
@@ -37,6 +40,10 @@ const TOUR: &[(&str, &str)] = &[
     (
         "Which configs does a new JSON Schema refuse, and which values does it freeze?",
         "compare?from=demo/workbench@2025.1.1&to=demo/workbench@2025.4.1",
+    ),
+    (
+        "When did this attribute go, and what took its place?",
+        "subjects/demo/trellis/history?entity=trellis_route&path=wait",
     ),
     ("Why did the API server refuse this CRD?", "subjects/demo/databases/versions/0.10.0-rc.1/lint"),
     (

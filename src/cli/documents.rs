@@ -5,13 +5,13 @@ use std::io::{ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::client::Server;
 use super::operand::{Operand, PairOptions};
 use super::reporting::{Reporting, outcome};
 use super::terminal::{self, Output};
-use super::{Outcome, files};
+use super::{Outcome, bump, files};
 use crate::compat::Platform;
 use crate::documents::{File, Workspace};
 use crate::render::MigrationText;
@@ -35,15 +35,18 @@ struct Reading {
 
 impl Reading {
     fn options(&self) -> impact::Options {
-        impact::Options { platform: self.platform, show_values: self.show_values }
+        impact::Options { platform: self.platform, show_values: self.show_values, ..Default::default() }
     }
 }
 
 #[derive(clap::Args)]
 pub struct Impact {
     /// The version that the documents were written for: a file, or namespace/name@version
-    #[arg(long, value_name = "SCHEMA")]
-    from: Operand,
+    #[arg(long, value_name = "SCHEMA", required_unless_present = "base")]
+    from: Option<Operand>,
+    /// In place of two versions: take each root module's from its lock file, at this revision and now
+    #[arg(long, value_name = "git:REV", conflicts_with_all = ["from", "to", "edited", "from_annotations", "to_annotations"])]
+    base: Option<String>,
     /// The version to go to [default: the same, to check an edit]
     #[arg(long, value_name = "SCHEMA")]
     to: Option<Operand>,
@@ -58,8 +61,15 @@ pub struct Impact {
 
 impl Impact {
     pub async fn run(self) -> Result<Outcome> {
-        let Self { from, to, edited, reading, reporting } = self;
+        let Self { from, base, to, edited, reading, reporting } = self;
         let progress = terminal::progress("Checking");
+        let Some(from) = from else {
+            let [dir] = &reading.paths[..] else { bail!("--base takes one directory") };
+            let report =
+                bump::check(dir, &base.unwrap_or_default(), &reading.server, reading.options()).await?;
+            drop(progress);
+            return reporting.show(&report);
+        };
         let (format, old, new) =
             reading.schemas.load(&from, to.as_ref().unwrap_or(&from), &reading.server).await?;
         let documents = files::documents(&reading.paths, format)?;
@@ -71,7 +81,7 @@ impl Impact {
                 &new,
                 &Workspace::read(&documents, format),
                 edited.as_ref(),
-                reading.options(),
+                &reading.options(),
             )
         };
         let report = tokio::task::spawn_blocking(assess).await?;
@@ -133,12 +143,8 @@ impl Migrate {
                 replace(original, content).with_context(|| format!("cannot write {}", original.name))?;
             }
         }
-        match output {
-            Output::Text => {
-                terminal::print(MigrationText { migration: &migration, is_written: write || out.is_some() })?
-            }
-            Output::Json => terminal::print_json(&migration)?,
-        }
+        output
+            .print(&migration, MigrationText { migration: &migration, is_written: write || out.is_some() })?;
         Ok(outcome(&migration.remaining, false))
     }
 }

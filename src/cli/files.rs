@@ -1,11 +1,13 @@
 //! Schemas and documents on disk.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::value::RawValue;
 
+use crate::documents::terraform::{INSTALLED, LOCK_FILE, is_code, is_project_file};
 use crate::documents::{File, is_candidate};
 use crate::formats::Format;
 use crate::input::{Document, InputError};
@@ -39,10 +41,35 @@ pub fn documents(paths: &[PathBuf], format: Format) -> Result<Vec<File>> {
         );
         for path in found {
             let bytes = fs::read(&path).with_context(|| cannot_read(&path))?.into();
-            files.push(File { name: path.strip_prefix(".").unwrap_or(&path).display().to_string(), bytes });
+            files.push(File { name: shown(&path), bytes });
         }
     }
     Ok(files)
+}
+
+pub fn shown(path: &Path) -> String {
+    path.strip_prefix(".").unwrap_or(path).display().to_string()
+}
+
+/// The Terraform code below `dir`, with the lock files and installed modules beside it, named from `dir` down.
+pub fn project(dir: &Path) -> Result<Vec<File>> {
+    let mut paths = below(dir, &is_code).with_context(|| format!("cannot read {}", dir.display()))?;
+    ensure!(!paths.is_empty(), "{} holds no Terraform configuration", dir.display());
+    for module in paths.iter().filter_map(|path| path.parent()).map(Path::to_owned).collect::<BTreeSet<_>>() {
+        paths.extend(Some(module.join(LOCK_FILE)).filter(|lock| lock.is_file()));
+        if module.join(INSTALLED).is_dir() {
+            paths.extend(
+                below(&module.join(INSTALLED), &|_| true)?
+                    .into_iter()
+                    .filter(|path| is_project_file(&shown(path))),
+            );
+        }
+    }
+    let read = |path: PathBuf| {
+        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?.into();
+        Ok(File { name: path.strip_prefix(dir)?.display().to_string(), bytes })
+    };
+    paths.into_iter().map(read).collect()
 }
 
 fn manifests(file: &Path) -> Result<Vec<Box<RawValue>>> {

@@ -1,13 +1,18 @@
 //! The command line.
 
 mod annotate;
+mod bump;
+mod capture;
 mod check;
 mod client;
 mod demo;
 mod documents;
 mod files;
+mod git;
+mod history;
 mod operand;
 mod reporting;
+mod requirements;
 mod serve;
 mod stored;
 mod terminal;
@@ -49,6 +54,16 @@ enum Command {
     /// Make the edits to your own files that are sure, and list what is left
     #[command(after_help = EXIT_STATUS)]
     Migrate(documents::Migrate),
+    /// Check that the modules of a Terraform tree agree on their providers
+    #[command(after_help = EXIT_STATUS)]
+    Requirements(requirements::Requirements),
+    /// Show when an entity or attribute appeared, changed and went, or the verdict of each release
+    History(history::History),
+    /// Find the highest release that breaks nothing, and the first that does
+    #[command(after_help = EXIT_STATUS)]
+    UpgradePath(history::UpgradePath),
+    /// Dump provider versions with your own tofu or terraform
+    Capture(capture::Capture),
     /// Add facts that a schema does not show: forced replacement, defaults, renames
     Annotate(annotate::Annotate),
     /// Store a version on a server
@@ -87,6 +102,10 @@ impl Command {
             Self::Lint(lint) => return lint.run().await,
             Self::Impact(impact) => return impact.run().await,
             Self::Migrate(migrate) => return migrate.run().await,
+            Self::Requirements(requirements) => return requirements.run().await,
+            Self::UpgradePath(path) => return path.run().await,
+            Self::History(history) => history.run().await?,
+            Self::Capture(capture) => capture.run().await?,
             Self::Annotate(annotate) => annotate.run().await?,
             Self::Serve(serve) => serve.run().await?,
             Self::Publish(publish) => publish.run().await?,

@@ -16,7 +16,7 @@ use crate::api::AnnotationList;
 use crate::formats::{Format, Hints, Source};
 use crate::input;
 use crate::model::Schema;
-use crate::registry::{self, Reference, VersionInfo};
+use crate::registry::{self, Reference};
 
 #[derive(Clone)]
 pub enum Operand {
@@ -129,8 +129,7 @@ pub fn read_annotations(path: &std::path::Path, schema: &Schema) -> Result<Attac
 }
 
 async fn fetch(reference: &Reference, server: &Server) -> Result<(bytes::Bytes, Hints, Vec<Attached>)> {
-    let (_, stored): (_, VersionInfo) =
-        server.json(server.request(Method::GET, &version_path(reference))?).await?;
+    let stored = server.version(reference).await?;
     // `latest` may move between two requests.
     let exact = version_path(&Reference {
         version: stored.version.parse().map_err(anyhow::Error::msg)?,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Outcome;
 use super::terminal::{self, Output};
 use crate::render::Text;
-use crate::report::{DocumentStatus, Filter, Report, Rule, Severity, Verdict};
+use crate::report::{Filter, Report, Rule, Severity, Verdict};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
@@ -45,7 +45,7 @@ impl Reporting {
 pub fn outcome(report: &Report, allow_undecided: bool) -> Outcome {
     match report.verdict {
         Verdict::Breaking => Outcome::FoundBreak,
-        _ if report.documents.iter().any(|document| document.status == DocumentStatus::Unreadable) => {
+        _ if report.findings.iter().any(|finding| finding.rule == Rule::DocumentUnreadable) => {
             Outcome::CouldNotCheck
         }
         Verdict::Undecided if !allow_undecided => Outcome::Undecided,

@@ -88,7 +88,7 @@ impl Serve {
             store = Store::open(database) => store.map_err(|error| anyhow!("cannot open the database: {error}"))?,
             () = stopped(stopping.clone()) => return Ok(()),
         };
-        let registry = Arc::new(Registry::new(store));
+        let registry = Arc::new(Registry::open(store).await?);
         let url = format!("http://{}", listener.local_addr()?);
         let mut greeting = format!("schemagate is listening on {url} (API documentation: {url}/docs/)\n");
         if self.demo {

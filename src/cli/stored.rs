@@ -1,24 +1,39 @@
 //! `publish` and `versions`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result, bail, ensure};
 use reqwest::{Method, StatusCode};
 
-use super::client::{Refused, Server, version_path, versions_path};
+use super::client::{Refused, Server, version_path};
+use super::files;
 use super::operand::FileOptions;
 use super::terminal::{self, Output};
 use crate::api::{Problem, VersionList};
-use crate::registry::{Reference, SubjectName, VersionInfo};
+use crate::registry::{Label, Reference, SubjectName, VersionInfo};
 use crate::render::Inert;
 use crate::version::Scheme;
 
+const USAGE: &str = "\
+schemagate publish [OPTIONS] NAMESPACE/NAME@VERSION FILE
+       schemagate publish [OPTIONS] NAMESPACE/NAME DIR    (files such as 1.2.0.json or aws-1.2.0.json.gz)
+       schemagate publish [OPTIONS] DIR                   (namespace/name/version.json, as `capture` writes them)";
+
 #[derive(clap::Args)]
+#[command(override_usage = USAGE)]
 pub struct Publish {
-    /// namespace/name@version
-    reference: Reference,
-    /// The schema: JSON or YAML, plain, gzip or zstd, or a directory of CRDs
-    file: PathBuf,
+    /// A reference, a subject, or a directory of subjects
+    target: String,
+    /// The schema (JSON or YAML, plain, gzip or zstd, or a directory of CRDs), or a subject's directory of versions
+    path: Option<PathBuf>,
+    #[command(flatten)]
+    upload: Upload,
+    #[command(flatten)]
+    server: Server,
+}
+
+#[derive(Default, clap::Args)]
+pub struct Upload {
     #[command(flatten)]
     options: FileOptions,
     /// Set how the subject's versions are ordered [default: inferred from the labels]
@@ -27,42 +42,97 @@ pub struct Publish {
     /// Succeed, and store nothing, if the version exists with other content
     #[arg(long)]
     skip_existing: bool,
-    #[command(flatten)]
-    server: Server,
 }
 
 impl Publish {
     pub async fn run(self) -> Result<()> {
-        let Self { reference, file, options, scheme, skip_existing, server } = self;
-        let body = super::files::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        let request = server
-            .request(Method::PUT, &version_path(&reference))?
-            .query(&options)
-            .query(&[("scheme", scheme)])
-            .body(body);
-        let progress = terminal::progress(format!("Publishing {reference}"));
-        let answer = server.json::<VersionInfo>(request).await;
-        drop(progress);
-
-        let error = match answer {
-            Ok((StatusCode::CREATED, stored)) => {
-                return terminal::print(format!("Published {reference} ({}).\n", stored.format));
-            }
-            Ok(_) => return terminal::print(format!("{reference} is already stored with this content.\n")),
-            Err(error) => error,
+        let Self { target, path, upload, server } = self;
+        let mut uploads = match path {
+            Some(file) if target.contains('@') => vec![(target.parse().map_err(Error::msg)?, file)],
+            Some(dir) => named_files(&dir, |_| target.parse().map_err(Error::msg))?,
+            None => named_files(Path::new(&target), |file| {
+                let dirs: Vec<_> = std::path::absolute(file)?
+                    .ancestors()
+                    .skip(1)
+                    .take(2)
+                    .filter_map(|dir| Some(dir.file_name()?.display().to_string()))
+                    .collect();
+                let [name, namespace] = &dirs[..] else { bail!("it is not in a directory namespace/name") };
+                SubjectName::new(namespace, name).map_err(Error::msg)
+            })?,
         };
-        if let Some(Refused(problem)) =
-            error.downcast_ref().filter(|Refused(problem)| problem.code == Problem::VERSION_CONFLICT)
-        {
-            if skip_existing {
-                return terminal::print(format!(
-                    "Skipped {reference}: it is already stored with other content.\n"
-                ));
-            }
-            problem.differing_paths.iter().for_each(|path| anstream::eprintln!("differs: {}", Inert(path)));
+        // In order, so that a policy holds each against the right predecessor.
+        uploads.sort_by_cached_key(|(Reference { subject, version }, _): &(Reference, PathBuf)| {
+            (
+                subject.to_string(),
+                Scheme::infer(&[], version.as_str()).and_then(|scheme| scheme.parse(version.as_str())),
+            )
+        });
+        for (reference, file) in uploads {
+            let body = files::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+            publish(&server, &reference, body, &upload)
+                .await
+                .with_context(|| format!("cannot publish {}", file.display()))?;
         }
-        Err(error.context(format!("cannot publish {}", file.display())))
+        Ok(())
     }
+}
+
+/// Every schema file below `dir` with the reference that its name gives, so that nothing is sent unless all have one.
+fn named_files(
+    dir: &Path,
+    subject_of: impl Fn(&Path) -> Result<SubjectName>,
+) -> Result<Vec<(Reference, PathBuf)>> {
+    fn stem(name: &str) -> Option<&str> {
+        let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+        [".json", ".yaml", ".yml"].iter().find_map(|ending| name.strip_suffix(ending))
+    }
+    ensure!(
+        dir.is_dir(),
+        "{} is not a directory; one file is published as namespace/name@version",
+        dir.display()
+    );
+    let named = |file: PathBuf| {
+        let name = file.file_name().unwrap_or_default().display().to_string();
+        let stem = stem(&name).unwrap_or_default();
+        let mut endings =
+            std::iter::once(stem).chain(stem.match_indices(['-', '_', '@']).map(|(at, _)| &stem[at + 1..]));
+        let version =
+            endings.find_map(|ending| ending.parse::<Label>().ok()).context("its name holds no version");
+        let reference = version.and_then(|version| Ok(Reference { subject: subject_of(&file)?, version }));
+        Ok((reference.with_context(|| format!("cannot publish {}", file.display()))?, file))
+    };
+    let files = files::below(dir, &|name| stem(name).is_some())?;
+    ensure!(!files.is_empty(), "{} holds no schema file", dir.display());
+    files.into_iter().map(named).collect()
+}
+
+pub async fn publish(server: &Server, reference: &Reference, body: Vec<u8>, upload: &Upload) -> Result<()> {
+    let request = server.request(Method::PUT, &version_path(reference))?;
+    let progress = terminal::progress(format!("Publishing {reference}"));
+    let answer = server
+        .json::<VersionInfo>(request.query(&upload.options).query(&[("scheme", upload.scheme)]).body(body))
+        .await;
+    drop(progress);
+
+    let error = match answer {
+        Ok((StatusCode::CREATED, stored)) => {
+            return terminal::print(format!("Published {reference} ({}).\n", stored.format));
+        }
+        Ok(_) => return terminal::print(format!("{reference} is already stored with this content.\n")),
+        Err(error) => error,
+    };
+    if let Some(Refused(problem)) =
+        error.downcast_ref().filter(|Refused(problem)| problem.code == Problem::VERSION_CONFLICT)
+    {
+        if upload.skip_existing {
+            return terminal::print(format!(
+                "Skipped {reference}: it is already stored with other content.\n"
+            ));
+        }
+        problem.differing_paths.iter().for_each(|path| anstream::eprintln!("differs: {}", Inert(path)));
+    }
+    Err(error)
 }
 
 #[derive(clap::Args)]
@@ -77,9 +147,7 @@ pub struct Versions {
 
 impl Versions {
     pub async fn run(self) -> Result<()> {
-        let request = self.server.request(Method::GET, &versions_path(&self.subject))?;
-        let pages = self.server.pages(request, |page: &VersionList| page.next_cursor.as_ref()).await?;
-        let versions: Vec<VersionInfo> = pages.into_iter().flat_map(|page| page.versions).collect();
+        let versions = self.server.versions(&self.subject).await?;
         if self.output == Output::Json {
             return terminal::print_json(&VersionList { versions, next_cursor: None });
         }

@@ -14,6 +14,12 @@ pub enum Output {
     Json,
 }
 
+impl Output {
+    pub fn print(self, value: &impl Serialize, text: impl Display) -> Result<()> {
+        if self == Self::Json { print_json(value) } else { print(text) }
+    }
+}
+
 /// Styles reach only a terminal. A reader that leaves early, as `head` does, is no error.
 pub fn print(text: impl Display) -> Result<()> {
     match anstream::stdout().write_all(text.to_string().as_bytes()) {

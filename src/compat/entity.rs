@@ -6,7 +6,7 @@ use super::lint::{self, Linter};
 use super::proof::{Judges, Prover};
 use super::scope::Platform;
 use super::walk::{Pair, Versions};
-use super::{Named, api_versions, fields, moves, signature};
+use super::{Named, Renames, api_versions, fields, moves, signature};
 use crate::model::{Conversion, EntityId, EntityKind, Field, Immutability, Node, Path, Rename, Side};
 use crate::report::{Affects, Confidence, Finding, Rule, Severity};
 
@@ -34,6 +34,7 @@ impl<'a> Roots<'a> {
 }
 
 pub struct Comparison<'a> {
+    renames: &'a Renames,
     versions: Versions<'a>,
     platform: Platform,
     explorer: Explorer<'a>,
@@ -43,8 +44,9 @@ pub struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
-    pub fn new(versions: Versions<'a>, platform: Platform) -> Self {
+    pub fn new(versions: Versions<'a>, platform: Platform, renames: &'a Renames) -> Self {
         Self {
+            renames,
             versions,
             platform,
             explorer: Explorer::default(),
@@ -131,7 +133,13 @@ impl<'a> Comparison<'a> {
             to: rename.from.clone(),
             ..rename.clone()
         });
-        let renames: Vec<Rename> = new.renames.iter().cloned().chain(undone).collect();
+        let renames: Vec<Rename> = new
+            .renames
+            .iter()
+            .chain(self.renames.get(id).into_iter().flatten())
+            .cloned()
+            .chain(undone)
+            .collect();
         let mut changes = self.shapes(
             (id, &renames),
             &roots,

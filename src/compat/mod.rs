@@ -16,7 +16,7 @@ mod unions;
 mod validated;
 mod walk;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
 
@@ -26,20 +26,38 @@ use self::change::{Change, Placed, into_findings};
 use self::entity::Comparison;
 use self::lint::Linter;
 use self::walk::Versions;
-use crate::model::{Entity, EntityId, EntityKind, Node, Schema};
-use crate::report::{BumpCheck, Finding, Report, Rule, Severity};
-use crate::version::Bump;
+use crate::model::{Entity, EntityId, EntityKind, Node, Rename, Schema};
+use crate::report::{Finding, Report, Rule};
 
 /// An entity with its name.
 pub type Named<'a> = (&'a EntityId, &'a Entity);
 
+/// Moves that are known from elsewhere than the two schemas, by the entity of the old one.
+pub type Renames = BTreeMap<EntityId, Vec<Rename>>;
+
 /// What going from `old` to `new` breaks.
-pub fn compare(old: &Schema, new: &Schema, scope: &Scope, platform: Platform) -> Result<Report, ScopeError> {
+pub fn compare(
+    old: &Schema,
+    new: &Schema,
+    scope: &Scope,
+    platform: Platform,
+    renames: &Renames,
+) -> Result<Report, ScopeError> {
     let mut comparison =
-        Comparison::new(Versions::new(old, new, scope.reading.unwrap_or_default()), platform);
+        Comparison::new(Versions::new(old, new, scope.reading.unwrap_or_default()), platform, renames);
     let Some(pairs) = scope.pairs(old, new)? else { return Ok(compare_all(old, new, comparison, |_| true)) };
     let findings = pairs.into_iter().flat_map(|(before, after)| comparison.entities(before, after));
-    Ok(comparison_report(findings.collect(), limits(old, new)))
+    Ok(Report::of_comparison(findings.collect(), limits(old, new)))
+}
+
+/// The same with no options that could fail.
+pub fn compare_whole(old: &Schema, new: &Schema, platform: Platform, renames: &Renames) -> Report {
+    compare_all(
+        old,
+        new,
+        Comparison::new(Versions::new(old, new, Reading::Config), platform, renames),
+        |_| true,
+    )
 }
 
 /// The same for some entities alone, as the people who write documents see it: a fault counts even if it is not new.
@@ -48,8 +66,9 @@ pub fn compare_for_users(
     new: &Schema,
     used: &BTreeSet<&EntityId>,
     platform: Platform,
+    renames: &Renames,
 ) -> Report {
-    let comparison = Comparison::new(Versions::new(old, new, Reading::Config), platform);
+    let comparison = Comparison::new(Versions::new(old, new, Reading::Config), platform, renames);
     let mut report = compare_all(old, new, comparison, |id| used.contains(id));
     report.findings.retain(|finding| finding.rule != Rule::ShapeMismatch);
     let mut linter = Linter::new(new, platform);
@@ -106,7 +125,7 @@ fn compare_all<'a>(
         new.dormant.iter().filter(|(id, _)| is_wanted(id)).flat_map(|after| comparison.dormant(after)),
     );
     findings.extend(api_versions::dormant_dropped(old, new));
-    comparison_report(findings, not_checked)
+    Report::of_comparison(findings, not_checked)
 }
 
 /// The faults of one version.
@@ -131,19 +150,6 @@ pub fn counterpart<'a>(id: &EntityId, other: &'a Schema) -> Option<Named<'a>> {
 fn limits(old: &Schema, new: &Schema) -> Vec<String> {
     let only_in_old = old.not_checked.iter().filter(|limit| !new.not_checked.contains(limit));
     new.not_checked.iter().chain(only_in_old).cloned().collect()
-}
-
-fn comparison_report(findings: Vec<Finding>, not_checked: Vec<String>) -> Report {
-    let bump = |finding: &Finding| match (finding.severity, finding.rule) {
-        (Severity::Breaking | Severity::Undecided, _) => Bump::Major,
-        (Severity::Info, rule) if rule.is_fault() => Bump::Patch,
-        _ => Bump::Minor,
-    };
-    let required = findings.iter().map(bump).max().unwrap_or(Bump::Patch);
-    Report {
-        bump: Some(BumpCheck { required, declared: None, sufficient: None }),
-        ..Report::new(findings, not_checked)
-    }
 }
 
 /// A named type that an entity uses is reported where it is used. The others are still classes in an SDK.

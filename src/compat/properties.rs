@@ -6,7 +6,7 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
 
-use super::{Scope, compare};
+use super::compare_whole;
 use crate::formats::{Hints, Source};
 use crate::report::{Report, Rule};
 
@@ -115,7 +115,7 @@ fn restyled(value: &Value, prose: &str) -> String {
 
 fn report(old: &str, new: &str) -> Report {
     let read = |text: &str| Source::open(text.as_bytes(), &Hints::default()).unwrap().read().unwrap();
-    compare(&read(old), &read(new), &Scope::default(), Default::default()).unwrap()
+    compare_whole(&read(old), &read(new), Default::default(), &Default::default())
 }
 
 proptest! {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::Named;
-use crate::model::{EntityKind, Schema};
+use crate::model::{EntityId, EntityKind, Schema};
 
 /// Bounds the search for a name that was probably meant.
 const LONGEST_NAME: usize = 200;
@@ -102,6 +102,8 @@ impl From<KubernetesVersion> for String {
 pub enum ScopeError {
     #[error("{schema} has no entity `{name}`{}", .closest.as_ref().map(|name| format!("; the closest is `{name}`")).unwrap_or_default())]
     UnknownEntity { schema: &'static str, name: String, closest: Option<String> },
+    #[error("no release has `{path}` in {entity}")]
+    UnknownPath { entity: EntityId, path: String },
     #[error("no definition serves `{from}` in the old version and `{to}` in the new one")]
     UnknownApiVersions { from: String, to: String },
 }

@@ -162,7 +162,8 @@ pub fn address(instance: &str, keys: &[Key]) -> String {
 /// Whether a file of this name is looked at when a directory is searched for the documents of `format`.
 pub fn is_candidate(name: &str, format: Format) -> bool {
     let endings: &[&str] = match format {
-        Format::Terraform => &[".tf", ".tofu", ".tf.json", ".tofu.json", ".tfstate"],
+        Format::Terraform if terraform::is_code(name) => return true,
+        Format::Terraform => &[".tfstate"],
         Format::Pulumi => &[".json"],
         Format::Crd | Format::JsonSchema => &[".yaml", ".yml", ".json"],
     };

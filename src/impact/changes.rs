@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
+use super::Options;
 use super::relocate::Move;
-use crate::compat::{self, Platform};
+use crate::compat;
 use crate::documents::{Instance, Owner, Selector, Workspace};
 use crate::model::{
     Entity, EntityId, EntityKind, Name, Node, Route, Schema, Side, provider_name, without_host,
@@ -34,7 +35,7 @@ impl<'s> Upgrade<'s> {
         old: &'s Schema,
         new: &'s Schema,
         workspaces: impl IntoIterator<Item = &'w Workspace>,
-        platform: Platform,
+        options: &Options,
     ) -> Self {
         let selectors: BTreeSet<Selector> = workspaces.into_iter().flat_map(Workspace::selectors).collect();
         let resolved: Vec<_> = (selectors.into_iter())
@@ -45,8 +46,13 @@ impl<'s> Upgrade<'s> {
                 Some((selector, id, before.map(|(_, entity)| entity), after.map(|(_, entity)| entity)))
             })
             .collect();
-        let report =
-            compat::compare_for_users(old, new, &resolved.iter().map(|(_, id, ..)| *id).collect(), platform);
+        let report = compat::compare_for_users(
+            old,
+            new,
+            &resolved.iter().map(|(_, id, ..)| *id).collect(),
+            options.platform,
+            &options.renames,
+        );
 
         let mut by_entity: HashMap<&EntityId, Vec<&Finding>> = HashMap::default();
         for finding in report.findings.iter().filter(|finding| finding.severity != Severity::Info) {
@@ -64,6 +70,10 @@ impl<'s> Upgrade<'s> {
             entities: resolved.into_iter().map(changes).collect(),
             not_checked: report.not_checked,
         }
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = &'s EntityId> {
+        self.entities.values().map(|changes| changes.id)
     }
 
     pub fn changes_of(&self, instance: &Instance) -> Option<&Changes<'s>> {
@@ -165,11 +175,7 @@ fn seat(finding: &Finding, path: &str, new: &Schema, entity: Option<&Entity>) ->
     seated.message = reword(&finding.message, &finding.path, path);
     if let Some(target) = &finding.moved_to {
         let exists = |to: &Route| {
-            let roots = [Side::Input, Side::Output].map(|side| Some((new.root(entity?, side)?, side)));
-            roots
-                .into_iter()
-                .flatten()
-                .any(|(root, side)| root.descend(to.names().iter().map(Name::as_str), side).is_some())
+            entity.is_some_and(|entity| new.has_attribute(entity, &to.names(), &[Side::Input, Side::Output]))
         };
         match same_move(&finding.path, target, &route).filter(exists).map(|to| to.to_string()) {
             Some(to) => {

@@ -13,6 +13,8 @@ use crate::report::{
     Affects, DocumentKind, DocumentResult, DocumentStatus, Finding, Location, Report, Rule, Severity, Usage,
 };
 
+pub const SKIPPED: &str = "What belongs to neither version was skipped";
+
 /// One cause at one place of a document.
 pub struct Hit<'c> {
     pub cause: Cause<'c>,
@@ -94,7 +96,7 @@ fn side_of(role: Role) -> Side {
 
 pub struct Findings<'f> {
     upgrade: &'f Upgrade<'f>,
-    options: Options,
+    options: &'f Options,
     /// By fingerprint.
     findings: BTreeMap<String, Finding>,
     documents: Vec<DocumentResult>,
@@ -106,7 +108,7 @@ pub struct Findings<'f> {
 }
 
 impl<'f> Findings<'f> {
-    pub fn new(upgrade: &'f Upgrade, options: Options) -> Self {
+    pub fn new(upgrade: &'f Upgrade, options: &'f Options) -> Self {
         Self {
             upgrade,
             options,
@@ -298,7 +300,7 @@ impl<'f> Findings<'f> {
         if !self.skipped.is_empty() {
             let counts: Vec<String> =
                 self.skipped.iter().map(|(whose, count)| format!("{whose} ({count})")).collect();
-            not_checked.push(format!("What belongs to neither version was skipped: {}.", counts.join(", ")));
+            not_checked.push(format!("{SKIPPED}: {}.", counts.join(", ")));
         }
         if self.unknown_immutable_values > 0 {
             let count = self.unknown_immutable_values;

@@ -16,18 +16,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use changes::{Changes, Upgrade};
 pub use conform::fits;
+pub use findings::SKIPPED;
 pub use place::member_node;
 pub use reads::Resolution;
 pub use relocate::{Move, Outcome, Relocation, relocate};
 
 use self::findings::{Cause, Findings, Hit};
-use crate::compat::Platform;
+use crate::compat::{Platform, Renames};
 use crate::documents::{Instance, Role, Workspace};
 use crate::model::{Entity, Refusal, Schema, Side, without_host};
 use crate::report::{Report, Rule, Severity, Usage};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
+    /// Moves that the releases between the two versions show.
+    pub renames: Renames,
     pub platform: Platform,
     /// Show strings too, unless they are sensitive.
     pub show_values: bool,
@@ -40,9 +43,9 @@ pub fn assess(
     new: &Schema,
     documents: &Workspace,
     edited: Option<&Workspace>,
-    options: Options,
+    options: &Options,
 ) -> Report {
-    let upgrade = Upgrade::new(old, new, std::iter::once(documents).chain(edited), options.platform);
+    let upgrade = Upgrade::new(old, new, std::iter::once(documents).chain(edited), options);
     let mut findings = Findings::new(&upgrade, options);
     let checker = Checker { upgrade: &upgrade, options, is_same_schema: old.same_content(new) };
 
@@ -111,7 +114,7 @@ fn predecessors<'w>(
 
 struct Checker<'c> {
     upgrade: &'c Upgrade<'c>,
-    options: Options,
+    options: &'c Options,
     is_same_schema: bool,
 }
 

@@ -66,7 +66,6 @@ pub enum Action {
 
 display_as_serialized!(Action);
 
-#[derive(Clone, Copy, Default)]
 pub struct Options {
     pub impact: impact::Options,
     /// Drop values that have no place in the new version, even if they are not empty.
@@ -75,7 +74,7 @@ pub struct Options {
 
 pub fn migrate(old: &Schema, new: &Schema, format: Format, files: &[File], options: Options) -> Migration {
     let workspace = Workspace::read(files, format);
-    let upgrade = Upgrade::new(old, new, [&workspace], options.impact.platform);
+    let upgrade = Upgrade::new(old, new, [&workspace], &options.impact);
     let mut logs: Vec<Log> = files.iter().map(|_| Log::default()).collect();
     let mut documents = Vec::new();
     let mut rewritten = files.to_vec();
@@ -108,7 +107,7 @@ pub fn migrate(old: &Schema, new: &Schema, format: Format, files: &[File], optio
         }
     }
 
-    let mut remaining = impact::assess(old, new, &result, None, options.impact);
+    let mut remaining = impact::assess(old, new, &result, None, &options.impact);
     let mut obstacles = HashMap::default();
     for (document, log) in documents.iter_mut().zip(logs) {
         obstacles.extend(

@@ -82,6 +82,16 @@ impl Schema {
         digests(self).eq(digests(other))
     }
 
+    /// Whether one of these sides has an attribute with `names` on its path. With no names, the entity itself is meant.
+    pub fn has_attribute(&self, entity: &Entity, names: &[Name], sides: &[Side]) -> bool {
+        let is_on = |&side: &Side| {
+            self.root(entity, side)
+                .and_then(|root| root.descend(names.iter().map(Name::as_str), side))
+                .is_some()
+        };
+        names.is_empty() || sides.iter().any(is_on)
+    }
+
     pub fn root(&self, entity: &Entity, side: Side) -> Option<Node<'_>> {
         let id = match side {
             Side::Input => entity.input,
@@ -187,6 +197,7 @@ pub enum EntityKind {
     Root,
     /// One of a user's own.
     File,
+    Module,
 }
 
 display_as_serialized!(EntityKind);
@@ -205,6 +216,7 @@ impl EntityKind {
             Self::Type => "type",
             Self::Root => "schema",
             Self::File => "file",
+            Self::Module => "module",
         }
     }
 }

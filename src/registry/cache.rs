@@ -6,7 +6,8 @@ use std::sync::Arc;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 
-use crate::compat::{Platform, Scope};
+use super::Comparing;
+use crate::compat::Platform;
 use crate::model::{Field, Schema, Shape};
 use crate::report::{Finding, Report};
 use crate::store::{Digest, VersionRow};
@@ -27,10 +28,18 @@ impl From<&VersionRow> for Content {
     }
 }
 
+impl Content {
+    pub fn hash_into(&self, hasher: &mut blake3::Hasher) {
+        let provider = blake3::hash(self.provider.as_deref().unwrap_or_default().as_bytes());
+        hasher.update(&self.digest).update(provider.as_bytes()).update(&self.annotations.unwrap_or_default());
+    }
+}
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Question {
     Lint(Content, Platform),
-    Compare(Content, Content, Scope, Platform),
+    /// The digest is of the other releases that bear on the answer.
+    Compare(Content, Content, Comparing, Digest),
 }
 
 pub struct Caches {

@@ -4,19 +4,23 @@ mod annotations;
 mod cache;
 mod documents;
 mod error;
+mod history;
 mod names;
 mod publish;
 mod reports;
+mod steps;
 mod subject;
 
 use std::num::NonZero;
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 
 pub use error::Error;
+pub use history::{History, Release};
 pub use names::{Label, Reference, ShortText, SubjectName};
 pub use publish::Publication;
+pub use reports::Comparing;
 pub use subject::{Subject, SubjectInfo, VersionInfo};
 
 use self::cache::Caches;
@@ -31,12 +35,20 @@ pub struct Registry {
     caches: Caches,
     /// One permit for each core, so that heavy work queues instead of crowding out the async threads.
     workers: Arc<Semaphore>,
+    /// Held by whatever is worked out ahead of a request, so that this takes one worker at most.
+    background: Mutex<()>,
 }
 
 impl Registry {
-    pub fn new(store: Store) -> Self {
+    pub async fn open(store: Store) -> Result<Self> {
+        store.forget_steps_of_others(steps::ENGINE_BUILD).await?;
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { store, caches: Caches::default(), workers: Arc::new(Semaphore::new(cores)) }
+        Ok(Self {
+            store,
+            caches: Caches::default(),
+            workers: Arc::new(Semaphore::new(cores)),
+            background: Mutex::default(),
+        })
     }
 
     pub async fn ping(&self) -> Result<()> {

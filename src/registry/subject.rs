@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::cache::Content;
 use super::{Error, Label, Reference};
 use crate::formats::Format;
-use crate::store::{SubjectRow, VersionRow};
+use crate::store::{Digest, SubjectRow, VersionRow};
 use crate::version::{Scheme, Version};
 
 /// A named series of schema versions in one format.
@@ -110,6 +111,47 @@ impl Subject {
         })
     }
 
+    /// What a version is held against: the highest earlier release, or if there is none, prerelease. Never a yanked one.
+    pub fn predecessor(&self, version: &VersionRow) -> Option<&VersionRow> {
+        self.last_of(self.before(version))
+    }
+
+    /// The versions that lead from `start` to `end`, each the predecessor of the next. Both default to the far end.
+    pub fn line<'s>(
+        &'s self,
+        start: Option<&'s VersionRow>,
+        end: Option<&'s VersionRow>,
+    ) -> Vec<&'s VersionRow> {
+        let end = end.or_else(|| self.last_of(self.versions())).or(self.versions().last());
+        let is_later =
+            |version: &&VersionRow| start.is_none_or(|start| self.position(version) > self.position(start));
+        let mut line: Vec<_> = std::iter::successors(end, |version| self.predecessor(version))
+            .take_while(is_later)
+            .chain(start)
+            .collect();
+        line.reverse();
+        line
+    }
+
+    /// The versions before this one, lowest first.
+    pub fn before(&self, version: &VersionRow) -> &[VersionRow] {
+        &self.versions()[..self.position(version)]
+    }
+
+    /// A digest of the versions before this one, for the format in which what they stored still matters.
+    pub fn storage_history(&self, version: &VersionRow) -> Digest {
+        digest_of(self.before(version).iter().filter(|_| self.format() == Format::Crd))
+    }
+
+    fn position(&self, version: &VersionRow) -> usize {
+        self.versions().iter().position(|other| other.id == version.id).unwrap_or_default()
+    }
+
+    fn last_of<'s>(&self, versions: &'s [VersionRow]) -> Option<&'s VersionRow> {
+        let usable = || versions.iter().rev().filter(|version| !version.yanked);
+        usable().find(|version| !self.is_prerelease(version)).or_else(|| usable().next())
+    }
+
     pub fn parse(&self, version: &VersionRow) -> Option<Version> {
         self.row.scheme.parse(&version.label)
     }
@@ -155,4 +197,13 @@ impl Subject {
     fn labels(&self) -> Vec<&str> {
         self.versions().iter().map(|version| version.label.as_str()).collect()
     }
+}
+
+/// Names a series of versions by their labels and content.
+pub fn digest_of<'v>(versions: impl IntoIterator<Item = &'v VersionRow>) -> Digest {
+    let mut hasher = blake3::Hasher::new();
+    for version in versions {
+        Content::from(version).hash_into(hasher.update(version.label.as_bytes()).update(b"\0"));
+    }
+    hasher.finalize().into()
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::history::write_provider;
 use crate::model::EntityId;
 use crate::report::{
     BumpCheck, DocumentResult, DocumentStatus, Finding, Report, RuleDoc, Severity, Summary, Verdict,
@@ -47,6 +48,7 @@ impl Display for Text<'_> {
             writeln!(f)?;
         }
 
+        report.providers.iter().try_for_each(|provider| write_provider(f, provider))?;
         write_documents(f, &report.documents)?;
         for limit in &report.not_checked {
             writeln!(f, "{DIM}Not checked: {}{DIM:#}", Inert(limit))?;
@@ -90,6 +92,14 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
             ),
         )?;
     }
+    if let Some(release) = &finding.introduced_in {
+        let notice = finding
+            .deprecated_in
+            .as_ref()
+            .map(|release| format!(", deprecated in {release}"))
+            .unwrap_or_default();
+        note("since", &format!("{release}{notice}"))?;
+    }
     if let Some(confidence) = finding.confidence {
         note("why", &format!("{} (confidence: {confidence})", finding.evidence.join("; ")))?;
     }
@@ -103,7 +113,10 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
         note("before", before)?;
     }
     if finding.severity != Severity::Info {
-        note("fix", &finding.fix)?;
+        // A fix may offer a block of code.
+        let mut lines = finding.fix.split('\n');
+        note("fix", lines.next().unwrap_or_default())?;
+        lines.try_for_each(|line| writeln!(f, "{:18}{}", "", Inert(line)))?;
     }
     Ok(())
 }
@@ -140,10 +153,7 @@ fn write_verdict(f: &mut fmt::Formatter, report: &Report) -> fmt::Result {
         Verdict::Compatible => ("COMPATIBLE", AnsiColor::Green.on_default().bold()),
     };
     let Summary { breaking, undecided, warning, info } = report.summary;
-    write!(
-        f,
-        "{style}{word}{style:#}: {breaking} breaking, {undecided} undecided, {warning} warning, {info} info"
-    )?;
+    write!(f, "{style}{word}{style:#}: {}", report.summary)?;
     match (breaking + undecided + warning + info).saturating_sub(report.findings.len()) {
         0 => writeln!(f),
         hidden => writeln!(f, " {DIM}({hidden} not shown){DIM:#}"),

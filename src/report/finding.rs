@@ -49,6 +49,14 @@ pub struct Finding {
     /// In a report on documents: each place in them that this concerns.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub locations: Vec<Location>,
+    /// In a comparison with history: the release that brought it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub introduced_in: Option<String>,
+    /// In the same, for a removal or a move that was announced: the first of the releases in which it was deprecated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub deprecated_in: Option<String>,
     pub message: String,
     pub fix: String,
     /// Identifies the finding across runs. It does not depend on wording, severity or a guessed target.
@@ -112,6 +120,8 @@ impl Finding {
             after: None,
             witness: None,
             locations: Vec::new(),
+            introduced_in: None,
+            deprecated_in: None,
             message,
             fix: rule.doc().remedy.to_owned(),
             fingerprint: Self::fingerprint(rule, entity, &path),
@@ -122,6 +132,21 @@ impl Finding {
     /// What a message about this place starts with.
     pub fn subject(entity: &EntityId, path: &str) -> String {
         if path.is_empty() { format!("This {}", entity.kind.noun()) } else { format!("`{path}`") }
+    }
+
+    /// Worst first, and then by place.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        (self.severity, &self.entity, &self.path, self.rule).cmp(&(
+            other.severity,
+            &other.entity,
+            &other.path,
+            other.rule,
+        ))
+    }
+
+    pub fn rename_entity(&mut self, name: &str) {
+        self.entity.name = name.into();
+        self.fingerprint = Self::fingerprint(self.rule, &self.entity, &self.path);
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &String> {

@@ -3,7 +3,11 @@
 mod documents;
 mod filter;
 mod finding;
+mod providers;
 mod rule;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -11,9 +15,10 @@ use utoipa::ToSchema;
 pub use documents::{DocumentKind, DocumentResult, DocumentStatus, Location, Usage};
 pub use filter::Filter;
 pub use finding::{Affects, Confidence, Finding, Severity, Witness};
+pub use providers::{ProviderUse, RootUse, Skew};
 pub use rule::{Rule, RuleDoc};
 
-use crate::version::Bump;
+use crate::version::{Bump, Version};
 
 pub const ENGINE_VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -33,6 +38,9 @@ pub struct Report {
     /// In a report on documents: the result for each file.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub documents: Vec<DocumentResult>,
+    /// In a report on requirements: each provider that the modules use.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub providers: Vec<ProviderUse>,
     /// Pass this as `cursor` to get the next page; null on the last.
     #[schema(required)]
     pub next_cursor: Option<String>,
@@ -71,11 +79,30 @@ pub struct BumpCheck {
     pub sufficient: Option<bool>,
 }
 
+display_as_serialized!(Verdict);
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { breaking, undecided, warning, info } = self;
+        write!(f, "{breaking} breaking, {undecided} undecided, {warning} warning, {info} info")
+    }
+}
+
+impl BumpCheck {
+    /// Held against the labels of the two versions.
+    pub fn labelled(self, old: Option<Version>, new: Option<Version>) -> Self {
+        let bump = old.zip(new).and_then(|(old, new)| old.bump_to(&new));
+        Self {
+            declared: bump.map(|(declared, _)| declared),
+            sufficient: bump.map(|(_, allowed)| allowed >= self.required),
+            ..self
+        }
+    }
+}
+
 impl Report {
     pub fn new(mut findings: Vec<Finding>, not_checked: Vec<String>) -> Self {
-        findings.sort_by(|a, b| {
-            (a.severity, &a.entity, &a.path, a.rule).cmp(&(b.severity, &b.entity, &b.path, b.rule))
-        });
+        findings.sort_by(Finding::order);
         let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
         let summary = Summary {
             breaking: count(Severity::Breaking),
@@ -95,9 +122,51 @@ impl Report {
             not_checked,
             findings,
             documents: Vec::new(),
+            providers: Vec::new(),
             next_cursor: None,
             engine_version: ENGINE_VERSION.to_owned(),
         }
+    }
+
+    /// With the version bump that the findings call for.
+    pub fn of_comparison(findings: Vec<Finding>, not_checked: Vec<String>) -> Self {
+        let bump = |finding: &Finding| match (finding.severity, finding.rule) {
+            (Severity::Breaking | Severity::Undecided, _) => Bump::Major,
+            (Severity::Info, rule) if rule.is_fault() => Bump::Patch,
+            _ => Bump::Minor,
+        };
+        let required = findings.iter().map(bump).max().unwrap_or(Bump::Patch);
+        Self {
+            bump: Some(BumpCheck { required, declared: None, sufficient: None }),
+            ..Self::new(findings, not_checked)
+        }
+    }
+
+    /// One report for several checks of the same files. A file has its worst result.
+    pub fn merged(reports: Vec<Self>) -> Self {
+        let (mut findings, mut not_checked) = (Vec::<Finding>::new(), Vec::new());
+        let mut documents: BTreeMap<String, DocumentResult> = BTreeMap::new();
+        let mut seen = BTreeSet::new();
+        for report in reports {
+            findings.extend(
+                report.findings.into_iter().filter(|finding| {
+                    seen.insert((finding.fingerprint.clone(), finding.introduced_in.clone()))
+                }),
+            );
+            let news: Vec<String> =
+                report.not_checked.into_iter().filter(|note| !not_checked.contains(note)).collect();
+            not_checked.extend(news);
+            for document in report.documents {
+                let total = document.checked + document.skipped;
+                let known = documents
+                    .entry(document.file.clone())
+                    .or_insert(DocumentResult { checked: 0, ..document.clone() });
+                known.status = known.status.min(document.status);
+                known.checked = total.min(known.checked + document.checked);
+                known.skipped = total - known.checked;
+            }
+        }
+        Self { documents: documents.into_values().collect(), ..Self::new(findings, not_checked) }
     }
 
     /// The same report showing only the given findings.
@@ -106,6 +175,7 @@ impl Report {
             findings: findings.into_iter().cloned().collect(),
             not_checked: self.not_checked.clone(),
             documents: self.documents.clone(),
+            providers: self.providers.clone(),
             next_cursor: None,
             engine_version: self.engine_version.clone(),
             ..*self

@@ -303,6 +303,48 @@ rules! {
         example: "The state names `demo/orchard`, and the new version is `demo-fork/orchard`.",
         remedy: "Run `schemagate migrate`, or `terraform state replace-provider`.",
     }
+    ProviderUndeclared {
+        meaning: "A module uses a provider that its `required_providers` does not list, so it gets `hashicorp/NAME`.",
+        hurts: "Breaking if another module means a different provider by that name. Otherwise a warning, which holds only if that address exists.",
+        example: "The root declares `demo-fork/orchard`, and a child declares nothing.",
+        remedy: "Declare the provider in that module.",
+    }
+    NamespaceSplit {
+        meaning: "Two modules get providers of the same name from different namespaces.",
+        hurts: "Breaking under one root, where both are installed and neither pin nor configuration reaches the other. A warning if they have local names of their own, or stand under different roots.",
+        example: "The root gets `demo-fork/orchard`, and a child `hashicorp/orchard`.",
+        remedy: "Give every module the same `source`.",
+    }
+    ConstraintsUnsatisfiable {
+        meaning: "No version satisfies the constraints of all modules under one root. The finding stands at the first module with which none is left.",
+        hurts: "Breaking: `init` fails.",
+        example: "The root asks for `~> 1.26.0`, and a child for `>= 1.28`.",
+        remedy: "Widen one of the constraints.",
+    }
+    LockMismatch {
+        meaning: "A lock file holds a version that some module's constraint refuses.",
+        hurts: "Breaking: `init` fails until it is run with `-upgrade`.",
+        example: "The lock holds 1.26.0, and a child asks for `>= 1.28`.",
+        remedy: "Run `init -upgrade`, after checking what the new version breaks.",
+    }
+    VersionSkew {
+        meaning: "Root modules lock or pin different versions of one provider, or have constraints that no one version satisfies.",
+        hurts: "A warning: each works alone, but a module that they share has to suit both.",
+        example: "One stage runs 1.26.0, and another 1.27.0.",
+        remedy: "Move them to one version.",
+    }
+    RequirementInvalid {
+        meaning: "A constraint or a source is malformed, or a module has two `required_providers` blocks.",
+        hurts: "Breaking: `init` fails.",
+        example: "`version = \"^1.2\"`, which is Cargo's and npm's syntax.",
+        remedy: "Mend it as the message says.",
+    }
+    ModuleUnresolved {
+        meaning: "A call of a local module cannot be followed: it forms a cycle, leaves the tree, or names a directory without configuration.",
+        hurts: "A cycle is breaking. Otherwise that module was not checked, so the finding is undecided.",
+        example: "`source = \"../../shared\"`, above the directory that was given.",
+        remedy: "Check from a directory that holds every module, or mend the `source`.",
+    }
     DocumentUnreadable {
         meaning: "A file could not be read, or is not a document for this format.",
         hurts: "Unknown, so the finding is undecided. The command line exits with 2.",

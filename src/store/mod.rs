@@ -1,12 +1,15 @@
 //! PostgreSQL: all SQL, and the private cluster for those who bring no database.
 
 pub mod cluster;
+mod steps;
 
 use std::time::Duration;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgRow};
 use sqlx::{Connection, PgConnection, PgExecutor, PgPool, Postgres, Row, Transaction};
+
+pub use steps::{StepRow, Wanted};
 
 use crate::formats::Format;
 use crate::version::Scheme;

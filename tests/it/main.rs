@@ -5,6 +5,7 @@ mod cli;
 mod cluster;
 mod documents;
 mod generated;
+mod history;
 mod kubernetes;
 mod limits;
 mod migration;

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::support::{Ran, column, run, schemagate, scratch};
+use crate::support::{Ran, Server, column, run, schemagate, scratch};
 
 struct Workdir(TempDir);
 
@@ -85,4 +85,32 @@ fn what_is_reported_fails_and_what_is_migrated_is_read() {
     );
     let plan = dir.tofu(&["plan", "-detailed-exitcode"]);
     assert_eq!(plan.code, 0, "{plan:?}");
+}
+
+#[test]
+#[ignore = "needs TOFU and PROVIDER_MIRROR"]
+fn versions_are_captured_and_published() {
+    let (dir, server) = (Workdir::new(), Server::start());
+    dir.install("3.1.0");
+    let captured = dir.schemagate(&[
+        "capture",
+        "random@2.3.0",
+        "hashicorp/random@9.9.9",
+        "--lock-file",
+        ".terraform.lock.hcl",
+        "--out",
+        "dumps",
+    ]);
+    captured.assert_could_not_check("cannot capture hashicorp/random@9.9.9");
+    let read = |name: &str| fs::read(dir.0.path().join(name)).unwrap();
+    assert_eq!(read("dumps/hashicorp/random/3.1.0.json"), read("3.1.0"));
+
+    let capture =
+        || dir.schemagate(&["capture", "random@3.1.0", "--publish", "--server", &server.url]).stdout;
+    assert_eq!(
+        [capture(), capture()],
+        ["Published hashicorp/random@3.1.0 (terraform).\n", "hashicorp/random@3.1.0 is already stored.\n"]
+    );
+    assert_eq!(dir.schemagate(&["publish", "dumps", "--server", &server.url]).code, 0);
+    assert!(server.cli(&["history", "hashicorp/random", "random_id", "b64"]).stdout.starts_with("3.1.0  "));
 }

@@ -2,7 +2,7 @@
 
 use super::references::Traversal;
 use crate::documents::{Data, Form, Tree};
-use crate::model::Name;
+use crate::model::{EntityId, EntityKind, Name};
 
 #[derive(Default)]
 pub struct Code {
@@ -20,6 +20,12 @@ pub struct Block {
 impl Block {
     pub fn label(&self, index: usize) -> &str {
         self.labels.get(index).map_or("", Name::as_str)
+    }
+
+    /// What it configures, if that is a provider's.
+    pub fn entity(&self) -> Option<EntityId> {
+        let instance = super::kind_of_block(&self.kind).map(|kind| EntityId::new(kind, self.label(0)));
+        instance.or_else(|| (self.kind == "provider").then(|| EntityId::new(EntityKind::Provider, "")))
     }
 
     /// The local name of the provider that it uses.

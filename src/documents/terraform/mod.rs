@@ -6,13 +6,15 @@ mod json_syntax;
 mod modules;
 mod patch;
 mod plan;
+mod project;
 mod references;
 mod state;
 
-pub use modules::Sources;
+pub use modules::{Module, Sources};
 pub use patch::{Patch, Rewrite, move_arguments};
 pub use plan::replaced_paths;
-pub use state::{RawState, Saved, is_state, stored_inputs};
+pub use project::{DeadEnd, INSTALLED, LOCK_FILE, Lock, Project, Root, is_code, is_project_file, read_locks};
+pub use state::{DEFAULT_HOSTS, RawState, Saved, is_state, stored_inputs};
 
 use super::source::Text;
 use super::{Unreadable, Workspace, json};

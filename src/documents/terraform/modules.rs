@@ -22,15 +22,24 @@ pub struct Modules(BTreeMap<String, Module>);
 
 #[derive(Default)]
 pub struct Module {
-    pub blocks: Vec<Block>,
+    blocks: Vec<Block>,
     /// The `terraform` blocks of override files, whose entries replace those of the same name.
-    pub overriding_settings: Vec<Block>,
+    overriding_settings: Vec<Block>,
     traversals: Vec<Traversal>,
 }
 
 /// An entry of `required_providers`.
 pub struct Declaration<'m> {
     pub source: Option<&'m str>,
+    pub version: Option<&'m Tree>,
+    pub at: Position,
+}
+
+/// A block or a function call that needs a provider.
+pub struct Need<'m> {
+    pub local_name: &'m str,
+    pub entity: EntityId,
+    /// A `provider` block may constrain the version too.
     pub version: Option<&'m Tree>,
     pub at: Position,
 }
@@ -65,7 +74,7 @@ impl Sources {
             if is_override(&name) {
                 code.blocks.into_iter().for_each(|block| module.lay_over(block));
             } else {
-                module.blocks.extend(code.blocks);
+                module.blocks.extend(code.blocks.into_iter().flat_map(with_scoped_data));
             }
         }
         Modules(modules)
@@ -73,6 +82,14 @@ impl Sources {
 }
 
 impl Modules {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Module)> {
+        self.0.iter().map(|(dir, module)| (dir.as_str(), module))
+    }
+
+    pub fn get(&self, dir: &str) -> Option<(&str, &Module)> {
+        self.0.get_key_value(dir).map(|(dir, module)| (dir.as_str(), module))
+    }
+
     /// The modules that no other one calls.
     pub fn roots(&self) -> impl Iterator<Item = &str> {
         let callees = |(dir, module): (&String, &Module)| {
@@ -138,6 +155,30 @@ impl Module {
         entries.collect()
     }
 
+    /// Those of an override file replace all others.
+    pub fn required_versions(&self) -> Vec<&Tree> {
+        let overriding =
+            self.overriding_settings.iter().rev().find_map(|block| block.body.get("required_version"));
+        let own =
+            || self.blocks_of("terraform").filter_map(|block| block.body.get("required_version")).collect();
+        overriding.map_or_else(own, |only| vec![only])
+    }
+
+    pub fn provider_uses(&self) -> impl Iterator<Item = Need<'_>> {
+        let blocks = self.blocks.iter().filter_map(|block| {
+            let (entity, at) = (block.entity()?, block.body.at);
+            let version = block.body.get("version").filter(|_| entity.kind == EntityKind::Provider);
+            Some(Need { local_name: block.provider(), entity, version, at })
+        });
+        let calls = self.traversals.iter().filter(|call| call.entity.kind == EntityKind::Function);
+        blocks.chain(calls.map(|call| Need {
+            local_name: &call.name,
+            entity: call.entity.clone(),
+            version: None,
+            at: call.at,
+        }))
+    }
+
     fn lay_over(&mut self, over: Block) {
         let alias = |block: &Block| block.body.text_at("alias").map(Name::from);
         let is_same = |base: &&mut Block| {
@@ -164,21 +205,14 @@ impl Module {
 
         // For each instance, its owner and whether its instances have names.
         let mut declared = BTreeMap::new();
-        for block in self.blocks.into_iter().flat_map(with_scoped_data) {
+        for block in self.blocks {
             let at = block.body.at;
-            let (entity, address, meta) = match super::kind_of_block(&block.kind) {
-                Some(kind) => (
-                    EntityId::new(kind, block.label(0)),
-                    super::address(module, kind, block.label(0), block.label(1)),
-                    RESOURCE_META.as_slice(),
-                ),
-                None if block.kind == "provider" => {
-                    let alias =
-                        block.body.text_at("alias").map(|alias| format!(".{alias}")).unwrap_or_default();
-                    let address = format!("provider.{}{alias}", block.label(0));
-                    (EntityId::new(EntityKind::Provider, ""), address, PROVIDER_META.as_slice())
-                }
-                None => continue,
+            let Some(entity) = block.entity() else { continue };
+            let (address, meta) = if entity.kind == EntityKind::Provider {
+                let alias = block.body.text_at("alias").map(|alias| format!(".{alias}")).unwrap_or_default();
+                (format!("provider.{}{alias}", block.label(0)), PROVIDER_META.as_slice())
+            } else {
+                (super::address(module, entity.kind, &entity.name, block.label(1)), RESOURCE_META.as_slice())
             };
             // A resource whose provider is declared in a file that was not given is known by its type alone.
             let is_owner_known =

@@ -6,7 +6,7 @@ use crate::documents::{Data, Instance, Owner, Position, Role, Selector, Text, Tr
 use crate::model::{EntityId, EntityKind, Key};
 
 /// The registries that Terraform and OpenTofu assume, which name the same providers.
-const DEFAULT_HOSTS: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
+pub const DEFAULT_HOSTS: [&str; 2] = ["registry.terraform.io", "registry.opentofu.org"];
 
 pub fn is_state(document: &Tree) -> bool {
     let has = |key| document.get(key).is_some();

@@ -1,0 +1,4 @@
+resource "trellis_route" "shop" {
+  host = "shop.example.com"
+  wait = 30
+}

@@ -1,0 +1,9 @@
+terraform {
+  required_providers {
+    trellis = { source = "demo/trellis", version = "2.1.0" }
+  }
+}
+
+module "routes" {
+  source = "../../modules/routes"
+}

@@ -1,0 +1,217 @@
+//! The use cases that read a subject's whole series of releases.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::steps::Pair;
+use super::{Error, Label, Reference, Registry, Result, Subject, SubjectName, VersionInfo};
+use crate::compat::{self, ScopeError};
+use crate::documents::{File, Workspace};
+use crate::history::{self, Event, Goal, Schemas, Step, Trace, UpgradePath};
+use crate::impact;
+use crate::model::{EntityId, EntityKind, Name, Route, Schema, Side};
+use crate::report::{BumpCheck, Summary, Verdict};
+use crate::requirements::Constraint;
+use crate::store::VersionRow;
+
+/// A version, and how it compares with its predecessor.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Release {
+    pub version: VersionInfo,
+    /// Null for the first version.
+    #[schema(required)]
+    pub change: Option<ReleaseChange>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct ReleaseChange {
+    /// The highest earlier version that is neither yanked nor, if there is a choice, a prerelease.
+    pub previous: String,
+    pub verdict: Verdict,
+    pub summary: Summary,
+    #[schema(required)]
+    pub bump: Option<BumpCheck>,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct History {
+    pub entity: EntityId,
+    pub path: String,
+    /// The releases that were looked at run from this one. What has no `appeared` event was there already.
+    pub first_version: String,
+    pub last_version: String,
+    /// Oldest first, under every name that it has had.
+    pub events: Vec<Event>,
+}
+
+impl Registry {
+    pub async fn timeline(&self, subject: &Subject, versions: &[&VersionRow]) -> Result<Vec<Release>> {
+        let pairs: Vec<Pair> =
+            versions.iter().filter_map(|&new| Some((subject.predecessor(new)?, new))).collect();
+        let mut reports = self.step_reports(subject, &pairs, Some(&BTreeSet::new())).await?.into_iter();
+        let release = |&version: &&VersionRow| {
+            let change = subject.predecessor(version).and_then(|previous| {
+                let report = reports.next()?;
+                let bump =
+                    report.bump.map(|bump| bump.labelled(subject.parse(previous), subject.parse(version)));
+                Some(ReleaseChange {
+                    previous: previous.label.clone(),
+                    verdict: report.verdict,
+                    summary: report.summary,
+                    bump,
+                })
+            });
+            Release { version: subject.version_info(version), change }
+        };
+        Ok(versions.iter().map(release).collect())
+    }
+
+    /// The findings of each release after `after`, or after the first.
+    pub async fn changes(
+        &self,
+        name: &SubjectName,
+        after: Option<Label>,
+        entities: Option<&BTreeSet<Name>>,
+    ) -> Result<Vec<Step>> {
+        let subject = self.subject(name).await?;
+        let start =
+            after.map(|version| subject.find(&Reference { subject: name.clone(), version })).transpose()?;
+        self.steps(&subject, &subject.line(start, None), entities).await
+    }
+
+    /// Without a kind, a resource wins over a data source of the same name.
+    pub async fn history(
+        &self,
+        name: &SubjectName,
+        entity: &str,
+        kind: Option<EntityKind>,
+        path: &Route,
+    ) -> Result<History> {
+        let subject = self.subject(name).await?;
+        let line = subject.line(None, None);
+        let (Some(&first), Some(&last)) = (line.first(), line.last()) else {
+            return Err(Error::UnknownSubject(name.clone()));
+        };
+        let mut names = BTreeSet::from([Name::from(entity)]);
+        let mut steps = self.steps(&subject, &line, Some(&names)).await?;
+
+        let kinds = steps.iter().flat_map(|step| &step.findings).map(|finding| finding.entity.kind);
+        let id = match kind.or(kinds.min().filter(|&kind| kind <= EntityKind::Resource)) {
+            Some(kind) => EntityId::new(kind, entity),
+            None => self.identify(&subject, last, entity, &steps).await?,
+        };
+        let mut trace = Trace::new(&id, &path.to_string());
+        loop {
+            trace.follow(&steps);
+            if trace.entities() == names {
+                break;
+            }
+            names = trace.entities();
+            steps = self.steps(&subject, &line, Some(&names)).await?;
+        }
+        let events = trace.events(&steps);
+
+        // A misspelled name has no events of its own either, and must not look like something that never changed.
+        if !trace.is_named_in(&steps) {
+            let departure = steps.iter().rfind(|step| {
+                events
+                    .iter()
+                    .any(|event| event.version == step.version && history::is_departure(&event.finding))
+            });
+            let before = departure
+                .and_then(|step| line.iter().copied().find(|version| version.label == step.previous));
+            let mut found = Ok(());
+            for version in [Some(last), before].into_iter().flatten() {
+                found = confirm(&*self.load(version, subject.format()).await?, &id, path);
+                if found.is_ok() {
+                    break;
+                }
+            }
+            found?;
+        }
+        Ok(History {
+            entity: id,
+            path: path.to_string(),
+            first_version: first.label.clone(),
+            last_version: last.label.clone(),
+            events,
+        })
+    }
+
+    async fn identify(
+        &self,
+        subject: &Subject,
+        last: &VersionRow,
+        name: &str,
+        steps: &[Step],
+    ) -> Result<EntityId> {
+        let gone = steps
+            .iter()
+            .flat_map(|step| &step.findings)
+            .map(|finding| EntityId::new(finding.entity.kind, name))
+            .min();
+        let schema = self.load(last, subject.format()).await?;
+        let current = compat::find_entity(&schema, name, None, "this subject").map(|(id, _)| id.clone());
+        Ok(current.or_else(|unknown| gone.ok_or(unknown))?)
+    }
+
+    pub async fn upgrade_path(
+        &self,
+        from: &Reference,
+        constraint: Constraint,
+        files: Vec<File>,
+        options: impact::Options,
+    ) -> Result<UpgradePath> {
+        let (subject, version) = self.resolve(from).await?;
+        let (format, label) = (subject.format(), version.label.clone());
+        let old = self.load(&version, format).await?;
+        let (entities, goal) = self
+            .compute(move || {
+                let documents = (!files.is_empty()).then(|| Workspace::read(&files, format));
+                let goal = Goal { from: label, old, documents, constraint, options };
+                Ok((goal.entities(), goal))
+            })
+            .await?;
+        let steps = self
+            .steps(
+                &subject,
+                &subject.line(Some(&version), None),
+                entities.map(|ids| ids.into_iter().map(|id| id.name).collect()).as_ref(),
+            )
+            .await?;
+        history::plan(goal, &steps, &Stored { registry: self, subject: &subject }).await
+    }
+}
+
+fn confirm(schema: &Schema, id: &EntityId, path: &Route) -> Result<()> {
+    let (_, entity) = compat::find_entity(schema, &id.name, Some(id.kind), "this subject")?;
+    let unknown = || ScopeError::UnknownPath { entity: id.clone(), path: path.to_string() };
+    Ok(schema
+        .has_attribute(entity, &path.names(), &[Side::Input, Side::Output])
+        .then_some(())
+        .ok_or_else(unknown)?)
+}
+
+struct Stored<'s> {
+    registry: &'s Registry,
+    subject: &'s Subject,
+}
+
+impl Schemas for Stored<'_> {
+    type Error = Error;
+
+    async fn examine<T: Send + 'static>(
+        &self,
+        label: &str,
+        look: impl FnOnce(&Schema) -> T + Send + 'static,
+    ) -> Result<T> {
+        let version = self.subject.versions().iter().find(|version| version.label == label);
+        let schema = self
+            .registry
+            .load(version.ok_or_else(|| Error::internal("a step has no version"))?, self.subject.format())
+            .await?;
+        self.registry.compute(move || Ok(look(&schema))).await
+    }
+}

@@ -1,0 +1,120 @@
+//! Each release against its predecessor: worked out once, stored by entity, and found again by content.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::cache::Content;
+use super::{Error, Reference, Registry, Result, Subject};
+use crate::history::Step;
+use crate::model::Name;
+use crate::report::{Finding, Report, Rule};
+use crate::store::{Digest, StepRow, VersionRow, Wanted};
+
+/// A hash of this build's source, so that a changed engine never reads another's reports.
+pub const ENGINE_BUILD: &str = env!("ENGINE_BUILD");
+
+/// A version's predecessor, and the version.
+pub type Pair<'s> = (&'s VersionRow, &'s VersionRow);
+
+impl Registry {
+    /// The steps that lead along `line`, with the findings about these entities, or about all.
+    pub(super) async fn steps(
+        &self,
+        subject: &Subject,
+        line: &[&VersionRow],
+        entities: Option<&BTreeSet<Name>>,
+    ) -> Result<Vec<Step>> {
+        let pairs: Vec<Pair> = line.windows(2).map(|pair| (pair[0], pair[1])).collect();
+        let step = |((old, new), report): (&Pair, Report)| Step {
+            version: new.label.clone(),
+            previous: old.label.clone(),
+            findings: report.findings,
+        };
+        Ok(pairs.iter().zip(self.step_reports(subject, &pairs, entities).await?).map(step).collect())
+    }
+
+    pub(super) async fn step_reports(
+        &self,
+        subject: &Subject,
+        pairs: &[Pair<'_>],
+        entities: Option<&BTreeSet<Name>>,
+    ) -> Result<Vec<Report>> {
+        let keys: Vec<Digest> = pairs.iter().map(|&pair| key(subject, pair)).collect();
+        let digests: Option<Vec<Digest>> =
+            entities.map(|names| names.iter().map(|name| digest(name)).collect());
+        let wanted = digests.as_deref().map_or(Wanted::All, Wanted::Of);
+        let mut rows = self.store.steps(&keys, wanted).await?;
+
+        let missing: Vec<_> = pairs.iter().zip(&keys).filter(|(_, key)| !rows.contains_key(*key)).collect();
+        if !missing.is_empty() {
+            for &(&pair, key) in &missing {
+                self.store_step(subject, pair, key).await?;
+            }
+            rows = self.store.steps(&keys, wanted).await?;
+        }
+        keys.iter()
+            .map(|key| read(rows.get(key).ok_or_else(|| Error::internal("a step vanished"))?))
+            .collect()
+    }
+
+    async fn store_step(&self, subject: &Subject, (old, new): Pair<'_>, key: &Digest) -> Result<()> {
+        let report = self.judge([(subject, old), (subject, new)], Default::default()).await?;
+        let (outline, entities, findings) =
+            self.compute(move || write(&report).map_err(Error::internal)).await?;
+        Ok(self.store.add_step(key, ENGINE_BUILD, &outline, &entities, &findings).await?)
+    }
+
+    /// Works out the steps into and out of a version, one version at a time, so that history need not wait for them.
+    pub fn prepare_steps(self: &Arc<Self>, reference: Reference) {
+        let registry = Arc::clone(self);
+        tokio::spawn(async move {
+            let _turn = registry.background.lock().await;
+            let prepare = async {
+                let (subject, version) = registry.resolve(&reference).await?;
+                let pairs =
+                    subject.versions().iter().filter_map(|new| Some((subject.predecessor(new)?, new)));
+                let pairs: Vec<Pair> =
+                    pairs.filter(|(old, new)| old.id == version.id || new.id == version.id).collect();
+                registry.step_reports(&subject, &pairs, Some(&BTreeSet::new())).await
+            };
+            if let Err(error) = prepare.await {
+                tracing::debug!("the steps of {reference} are left for later: {error}");
+            }
+        });
+    }
+}
+
+fn key(subject: &Subject, (old, new): Pair) -> Digest {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(ENGINE_BUILD.as_bytes()).update(&subject.storage_history(old));
+    [old, new].into_iter().for_each(|version| Content::from(version).hash_into(&mut hasher));
+    hasher.finalize().into()
+}
+
+fn digest(entity_name: &str) -> Digest {
+    blake3::hash(entity_name.as_bytes()).into()
+}
+
+fn write(report: &Report) -> serde_json::Result<(String, Vec<Digest>, Vec<String>)> {
+    let mut by_entity: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
+    for finding in &report.findings {
+        let successor = finding.moved_to.as_deref().filter(|_| finding.rule == Rule::EntityMoved);
+        successor
+            .into_iter()
+            .chain([finding.entity.name.as_str()])
+            .for_each(|name| by_entity.entry(name).or_default().push(finding));
+    }
+    let findings = by_entity.values().map(serde_json::to_string).collect::<serde_json::Result<_>>()?;
+    Ok((serde_json::to_string(&report.showing([]))?, by_entity.into_keys().map(digest).collect(), findings))
+}
+
+fn read(row: &StepRow) -> Result<Report> {
+    let mut report: Report = serde_json::from_str(&row.outline).map_err(Error::internal)?;
+    for list in &row.findings {
+        report.findings.extend(serde_json::from_str::<Vec<Finding>>(list).map_err(Error::internal)?);
+    }
+    report.findings.sort_by(Finding::order);
+    // A moved entity is filed under both its names.
+    report.findings.dedup_by(|a, b| a.rule == Rule::EntityMoved && a.fingerprint == b.fingerprint);
+    Ok(report)
+}

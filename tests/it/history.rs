@@ -1,0 +1,280 @@
+//! Answers that take a whole series of releases.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::{Server, column, dump, example, project, run, schemagate, scratch};
+
+/// A dump in which `old>new` is an attribute that is deprecated in favour of another.
+fn release(attributes: &[&str], state_version: u64) -> String {
+    let names: Vec<&str> = attributes.iter().filter_map(|attribute| attribute.split('>').next()).collect();
+    let mut dump: Value = serde_json::from_str(&dump(&names)).unwrap();
+    let barn =
+        &mut dump["provider_schemas"]["registry.terraform.io/acme/farm"]["resource_schemas"]["farm_barn"];
+    barn["version"] = state_version.into();
+    for (old, new) in attributes.iter().filter_map(|attribute| attribute.split_once('>')) {
+        barn["block"]["attributes"][old]["deprecated"] = true.into();
+        barn["block"]["attributes"][old]["deprecation_message"] = format!("Use `{new}`.").into();
+    }
+    dump.to_string()
+}
+
+/// `hay` becomes `feed` and then `ration`; `door` is dropped by accident and restored. They arrive out of order.
+async fn farm() -> Server {
+    let server = Server::start();
+    for (version, attributes, state_version) in [
+        ("3.0.0", &["ration", "door"][..], 1),
+        ("1.0.0", &["hay", "door"], 0),
+        ("2.0.0", &["feed>ration", "ration", "door"], 1),
+        ("1.1.0", &["hay", "feed"], 0),
+        ("2.0.0-rc.1", &[], 0),
+        ("1.3.0", &["hay>feed", "feed", "door"], 1),
+        ("1.2.0", &["hay>feed", "feed", "door"], 0),
+    ] {
+        server.publish(&format!("acme/farm@{version}"), release(attributes, state_version)).await.expect(201);
+    }
+    server
+}
+
+async fn timeline(server: &Server) -> Vec<String> {
+    let timeline = server.get("/v1/subjects/acme/farm/timeline").await.expect(200);
+    let line = |release: &Value| {
+        format!(
+            "{} {} {}",
+            release["version"]["version"], release["change"]["previous"], release["change"]["verdict"]
+        )
+        .replace('"', "")
+    };
+    timeline["releases"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[tokio::test]
+async fn the_timeline_follows_late_versions_yanks_and_annotations() {
+    let server = farm().await;
+    assert_eq!(
+        timeline(&server).await,
+        [
+            "1.0.0 null null",
+            "1.1.0 1.0.0 breaking",
+            "1.2.0 1.1.0 compatible",
+            "1.3.0 1.2.0 compatible",
+            "2.0.0-rc.1 1.3.0 breaking",
+            "2.0.0 1.3.0 breaking",
+            "3.0.0 2.0.0 breaking",
+        ]
+    );
+    server.publish("acme/farm@1.1.0/yank", "").await.expect(200);
+    assert_eq!(timeline(&server).await[2], "1.2.0 1.0.0 compatible");
+    server
+        .publish("acme/farm@1.2.0/annotations/a", "resources: {farm_barn: {mutable: [door]}}")
+        .await
+        .expect(200);
+    server
+        .publish("acme/farm@1.3.0/annotations/a", "resources: {farm_barn: {immutable: [door]}}")
+        .await
+        .expect(200);
+    assert_eq!(timeline(&server).await[3], "1.3.0 1.2.0 breaking");
+    assert!(
+        server
+            .cli(&["history", "acme/farm"])
+            .stdout
+            .contains("breaking    1 breaking, 0 undecided, 1 warning, 0 info (against 1.2.0)")
+    );
+}
+
+#[tokio::test]
+async fn an_attribute_is_traced_under_all_its_names() {
+    let server = farm().await;
+    let events = async |path: &str| {
+        let history = server
+            .get(&format!("/v1/subjects/acme/farm/history?entity=farm_barn&path={path}"))
+            .await
+            .expect(200);
+        let line = |event: &Value| {
+            format!("{} {} {}", event["version"], event["event"], event["finding"]["path"]).replace('"', "")
+        };
+        history["events"].as_array().unwrap().iter().map(line).collect::<Vec<_>>()
+    };
+    assert_eq!(events("door").await, ["1.1.0 removed door", "1.2.0 appeared door"]);
+    let life = [
+        "1.1.0 appeared feed",
+        "1.2.0 deprecated hay",
+        "2.0.0 moved hay",
+        "2.0.0 deprecated feed",
+        "2.0.0 appeared ration",
+        "3.0.0 moved feed",
+    ];
+    assert_eq!(
+        (events("hay").await, events("ration").await),
+        (life.map(String::from).into(), life.map(String::from).into())
+    );
+    let history = "/v1/subjects/acme/farm/history";
+    server.get(&format!("{history}?entity=farm_barn&path=dor")).await.expect_problem(
+        404,
+        "unknown-entity",
+        "no release has `dor`",
+    );
+    server.get(&format!("{history}?entity=farm_bran")).await.expect_problem(
+        404,
+        "unknown-entity",
+        "the closest is `farm_barn`",
+    );
+}
+
+#[tokio::test]
+async fn a_comparison_with_history_chains_moves_and_dates_them() {
+    let server = farm().await;
+    let compare = "/v1/compare?from=acme/farm@1.0.0&to=acme/farm@3.0.0";
+    assert_eq!(server.get(compare).await.expect(200)["findings"][0]["rule"], "attribute-removed");
+    let report = server.get(&format!("{compare}&history=true")).await.expect(200);
+    let moved = &report["findings"][0];
+    assert_eq!(
+        [&moved["moved_to"], &moved["introduced_in"], &moved["deprecated_in"]],
+        ["ration", "2.0.0", "1.2.0"]
+    );
+    assert_eq!(moved["evidence"], json!(["it moved to `feed` in 2.0.0, and to `ration` in 3.0.0"]));
+    assert_eq!(column(&report["findings"], "introduced_in"), ["2.0.0", "1.3.0"]);
+}
+
+#[tokio::test]
+async fn dropping_a_former_storage_version_breaks() {
+    let server = Server::start();
+    let crd = |versions: Value| {
+        json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+               "spec": {"group": "example.com", "names": {"kind": "Barn", "plural": "barns"}, "versions": versions}}).to_string()
+    };
+    let current = json!({"name": "v2", "storage": true});
+    server
+        .publish("acme/farm@2.0.0", crd(json!([{"name": "v1", "served": false}, current])))
+        .await
+        .expect(201);
+    server.publish("acme/farm@3.0.0", crd(json!([current]))).await.expect(201);
+    assert_eq!(timeline(&server).await[1], "3.0.0 2.0.0 compatible");
+    server.publish("acme/farm@1.0.0", crd(json!([{"name": "v1", "storage": true}]))).await.expect(201);
+    assert_eq!(timeline(&server).await[2], "3.0.0 2.0.0 breaking");
+    assert!(
+        server
+            .cli(&["diff", "acme/farm@2", "acme/farm@3"])
+            .stdout
+            .contains("It was the storage version in 1.0.0.")
+    );
+}
+
+#[tokio::test]
+async fn the_upgrade_path_depends_on_what_is_used() {
+    let server = farm().await;
+    let ends = |path: &Value| {
+        format!("{} {}", path["highest_safe"]["version"], path["first_breaking"]["version"]).replace('"', "")
+    };
+    let route = "/v1/upgrade-path?from=acme/farm@1.0.0";
+    assert_eq!(ends(&server.get(route).await.expect(200)), "1.3.0 1.1.0");
+    let early = server.get(&format!("{route}&constraint=%3C1.3")).await.expect(200);
+    assert_eq!(
+        (ends(&early), &early["highest_safe"]["can_roll_back"]),
+        ("1.2.0 1.1.0".to_owned(), &json!(true))
+    );
+    server.get(&format!("{route}&constraint=^1")).await.expect_problem(
+        400,
+        "invalid-request",
+        "not a version constraint",
+    );
+
+    let dir = scratch();
+    let file = dir.path().join("main.tf").display().to_string();
+    let path_for = async |argument: &str| {
+        let code = format!("resource \"farm_barn\" \"x\" {{ {argument} }}");
+        fs::write(&file, &code).unwrap();
+        let local = server.cli(&["upgrade-path", "acme/farm@1.0.0", &file, "-o", "json"]);
+        assert_eq!(local.json(), server.upload(route, &[("document", &file, &code)]).await.expect(200));
+        (local.code, local.json())
+    };
+    let (code, path) = path_for("").await;
+    assert_eq!((code, ends(&path)), (0, "3.0.0 null".to_owned()));
+    let (code, path) = path_for("hay = 1").await;
+    assert_eq!((code, ends(&path)), (1, "1.3.0 2.0.0".to_owned()));
+    assert_eq!(
+        (column(&path["stops"], "first"), column(&path["stops"], "last")),
+        (vec!["1.1.0", "2.0.0"], vec!["1.3.0", "2.0.0"])
+    );
+    assert_eq!(column(&path["highest_safe"]["rollback_obstacles"], "rule"), ["state-version-changed"]);
+}
+
+#[tokio::test]
+async fn requirements_name_the_stored_versions_and_the_breaks_between_them() {
+    let server = Server::start();
+    let published = server.cli(&["publish", "demo/trellis", "examples/provider-skew"]);
+    assert_eq!(published.stdout.lines().count(), 3, "{published:?}");
+    let names = ["modules/routes/main.tf", "stages/ingress/main.tf", "stages/services/main.tf"];
+    let contents = names.map(|name| example(&format!("provider-skew/{name}")));
+    let mut parts: Vec<_> =
+        names.iter().zip(&contents).map(|(name, content)| ("file", *name, content.as_str())).collect();
+    let report = server.upload("/v1/requirements", &parts).await.expect(200);
+    assert_eq!(report, server.cli(&["requirements", "examples/provider-skew", "-o", "json"]).json());
+    let trellis = &report["providers"][0];
+    assert_eq!((&trellis["provider"], &trellis["satisfying"]), (&json!("demo/trellis"), &json!([])));
+    assert_eq!(column(&trellis["between"][0]["breaks"], "path"), ["wait"]);
+
+    parts.push(("file", "../../etc/main.tf", "locals {}"));
+    assert!(
+        server.upload("/v1/requirements", &parts).await.text().contains("its name leads out of the tree")
+    );
+    let alone = run(schemagate().args(["requirements", "examples/provider-skew"]));
+    assert!(alone.code == 1 && alone.stdout.contains("Stored versions were not looked up"), "{alone:?}");
+}
+
+#[test]
+fn a_lock_file_bump_is_checked_against_its_own_module() {
+    let (server, dir) = (Server::start(), scratch());
+    let write = |name: &str, content: &str| {
+        fs::create_dir_all(dir.path().join(name).parent().unwrap()).unwrap();
+        fs::write(dir.path().join(name), content).unwrap();
+    };
+    let lock = |root: &str, version: &str| {
+        write(
+            &format!("{root}/.terraform.lock.hcl"),
+            &format!("provider \"registry.terraform.io/demo/trellis\" {{ version = \"{version}\" }}"),
+        );
+    };
+    write("bumped/main.tf", "module \"routes\" { source = \"../routes\" }");
+    for module in ["routes", "left"] {
+        write(&format!("{module}/main.tf"), &example("provider-skew/modules/routes/main.tf"));
+    }
+    ["bumped", "left"].into_iter().for_each(|root| lock(root, "2.1.0"));
+    for arguments in [
+        &["init", "-q"][..],
+        &["add", "."],
+        &["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "base"],
+    ] {
+        assert_eq!(
+            run(Command::new("git").env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(&dir).args(arguments))
+                .code,
+            0
+        );
+    }
+    let check = |base: &str| {
+        run(schemagate().current_dir(&dir).args([
+            "impact",
+            "--base",
+            base,
+            ".",
+            "-o",
+            "json",
+            "--server",
+            &server.url,
+        ]))
+    };
+    assert!(check("git:HEAD").code == 0 && check("git:HEAD").stdout.contains("No locked version changed"));
+    check("git:--help").assert_could_not_check("there is no revision");
+
+    lock("bumped", "3.0.0");
+    check("git:HEAD")
+        .assert_could_not_check("schemagate capture --publish demo/trellis@2.1.0 demo/trellis@3.0.0");
+    server.cli(&["publish", "demo/trellis", &project("examples/provider-skew").display().to_string()]);
+    let report = check("git:HEAD");
+    assert_eq!(
+        (report.code, column(&report.json()["findings"][0]["locations"], "file")),
+        (1, vec!["routes/main.tf"])
+    );
+}
