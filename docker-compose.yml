@@ -5,6 +5,8 @@ services:
     command: [serve, --listen, "0.0.0.0:8080", --allow-unauthenticated]
     environment:
       DATABASE_URL: postgres://schemagate@database/schemagate
+      SCHEMAGATE_PUBLIC_URL: ${SCHEMAGATE_PUBLIC_URL:-http://127.0.0.1:8080}
+      SCHEMAGATE_ADMIN_TOKEN: ${SCHEMAGATE_ADMIN_TOKEN:-}
       PGPASSWORD: ${POSTGRES_PASSWORD:-schemagate}
     ports:
       - "127.0.0.1:8080:8080"

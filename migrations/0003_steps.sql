@@ -3,6 +3,8 @@ CREATE TABLE steps (
     -- A hash of the engine's build and of all that the report depends on, so no row can go stale
     key        bytea PRIMARY KEY,
     engine     text NOT NULL,
+    -- The digests of the two sources, by which a purge finds the row
+    sources    bytea[] NOT NULL,
     -- The report as JSON, without its findings
     outline    text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now()

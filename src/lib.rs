@@ -14,11 +14,13 @@ macro_rules! display_as_serialized {
     )*};
 }
 
+mod access;
 mod annotations;
 mod api;
 mod cel;
 mod cli;
 mod compat;
+mod dashboard;
 mod documents;
 mod formats;
 mod history;
@@ -27,6 +29,7 @@ mod impact;
 mod input;
 mod migrate;
 mod model;
+mod policy;
 mod registry;
 mod render;
 mod report;

@@ -2,16 +2,16 @@
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Result;
 use super::params::{SubjectPath, VersionPath};
 use super::uploads::Binary;
-use super::{AppState, Result};
 use crate::annotations::Attached;
-use crate::registry::{Reference, ShortText};
+use crate::registry::{Reference, Registry, ShortText};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -35,10 +35,7 @@ pub struct AnnotationList {
         (status = NOT_FOUND, description = "No such subject or version"),
     ),
 )]
-pub async fn list_annotations(
-    State(registry): State<AppState>,
-    reference: Reference,
-) -> Result<Json<AnnotationList>> {
+pub async fn list_annotations(registry: Registry, reference: Reference) -> Result<Json<AnnotationList>> {
     Ok(Json(AnnotationList { sources: registry.annotations(&reference).await? }))
 }
 
@@ -53,19 +50,16 @@ pub async fn list_annotations(
     responses(
         (status = OK, description = "The facts that were kept", body = Attached),
         (status = NOT_FOUND, description = "No such subject or version"),
-        (status = PAYLOAD_TOO_LARGE, description = "The file is over the size limit"),
         (status = UNPROCESSABLE_ENTITY, description = "The file is unreadable, or names what the version does not have"),
     ),
 )]
 pub async fn annotate(
-    State(registry): State<AppState>,
+    registry: Registry,
     reference: Reference,
     Path(SourcePath { source }): Path<SourcePath>,
     body: Bytes,
 ) -> Result<Json<Attached>> {
-    let attached = registry.annotate(&reference, source.0, body).await?;
-    registry.prepare_steps(reference);
-    Ok(Json(attached))
+    Ok(Json(registry.annotate(&reference, source.0, body).await?))
 }
 
 /// Remove one source's annotations
@@ -78,7 +72,7 @@ pub async fn annotate(
     ),
 )]
 pub async fn remove_annotations(
-    State(registry): State<AppState>,
+    registry: Registry,
     reference: Reference,
     Path(SourcePath { source }): Path<SourcePath>,
 ) -> Result<StatusCode> {

@@ -1,19 +1,21 @@
 //! Checking and migrating users' own files.
 
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::http::HeaderName;
 use axum::http::header::CACHE_CONTROL;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use super::output::{OutputParams, Presenter};
 use super::reports::Span;
 use super::uploads::{Binary, Uploads, at_least_one};
-use super::{AppState, Problem, Result};
+use super::{Problem, Result};
 use crate::compat::Platform;
 use crate::documents::terraform::is_code;
 use crate::migrate::Migration;
+use crate::registry::Registry;
 use crate::report::Report;
 
 /// No answer about a user's files belongs in a cache.
@@ -49,20 +51,20 @@ struct ImpactForm {
 /// Names the changes that hit these documents, with file, line and address. With `edited` it checks those in their
 /// place, and reports each immutable value that differs. The files are neither stored nor logged.
 #[utoipa::path(
-    post, path = "/v1/impact", tag = "documents", params(Span, Platform, Disclosure),
+    post, path = "/v1/impact", tag = "documents", security(("token" = ["read"])), params(Span, Platform, Disclosure, OutputParams),
     request_body(content = ImpactForm, content_type = "multipart/form-data"),
     responses(
         (status = OK, description = "What hits the documents, and a result for each", body = Report),
         (status = NOT_FOUND, description = "No such subject or version"),
-        (status = PAYLOAD_TOO_LARGE, description = "The files are too large or too many"),
         (status = UNPROCESSABLE_ENTITY, description = "The two versions have different formats"),
     ),
 )]
 pub async fn impact(
-    State(registry): State<AppState>,
+    registry: Registry,
     Query(span): Query<Span>,
     Query(platform): Query<Platform>,
     Query(disclosure): Query<Disclosure>,
+    presenter: Presenter,
     uploads: Uploads,
 ) -> Result<impl IntoResponse> {
     let [documents, edited] = uploads.fields(["document", "edited"])?;
@@ -72,7 +74,7 @@ pub async fn impact(
         edited,
         disclosure.options(platform),
     );
-    Ok((NO_STORE, Json(report.await?)))
+    Ok((NO_STORE, presenter.present(&report.await?, span.to_string(), None)?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -95,17 +97,16 @@ pub struct DocumentsForm {
 ///
 /// Makes the edits that are sure, and reports what is left. The rewritten documents are not masked.
 #[utoipa::path(
-    post, path = "/v1/migrate", tag = "documents", params(Span, Platform, Disclosure, Loss),
+    post, path = "/v1/migrate", tag = "documents", security(("token" = ["read"])), params(Span, Platform, Disclosure, Loss),
     request_body(content = DocumentsForm, content_type = "multipart/form-data"),
     responses(
         (status = OK, description = "The documents, their edits, and what is left to a person", body = Migration),
         (status = NOT_FOUND, description = "No such subject or version"),
-        (status = PAYLOAD_TOO_LARGE, description = "The files are too large or too many"),
         (status = UNPROCESSABLE_ENTITY, description = "The two versions have different formats"),
     ),
 )]
 pub async fn migrate(
-    State(registry): State<AppState>,
+    registry: Registry,
     Query(span): Query<Span>,
     Query(platform): Query<Platform>,
     Query(disclosure): Query<Disclosure>,
@@ -130,19 +131,26 @@ struct TreeForm {
 
 /// Check the provider requirements of a tree of modules
 #[utoipa::path(
-    post, path = "/v1/requirements", tag = "documents",
+    post, path = "/v1/requirements", tag = "documents", security(("token" = ["read"])),
+    params(OutputParams),
     request_body(content = TreeForm, content_type = "multipart/form-data"),
     responses(
         (status = OK, description = "Where the modules disagree, and the versions that satisfy them all", body = Report),
-        (status = PAYLOAD_TOO_LARGE, description = "The files are too large or too many"),
     ),
 )]
-pub async fn requirements(State(registry): State<AppState>, uploads: Uploads) -> Result<impl IntoResponse> {
+pub async fn requirements(
+    registry: Registry,
+    presenter: Presenter,
+    uploads: Uploads,
+) -> Result<impl IntoResponse> {
     let [files] = uploads.fields(["file"])?;
     if !files.iter().any(|file| is_code(&file.name)) {
         return Err(Problem::invalid_request(
             "the form needs at least one `file` whose name ends in .tf, .tofu or .tf.json".to_owned(),
         ));
     }
-    Ok((NO_STORE, Json(registry.requirements(files).await?)))
+    Ok((
+        NO_STORE,
+        presenter.present(&registry.requirements(files).await?, "the requirements".to_owned(), None)?,
+    ))
 }

@@ -1,15 +1,15 @@
 //! Browsing what a version holds.
 
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Result;
 use super::params::{Paging, SubjectPath, VersionPath};
-use super::{AppState, Result};
 use crate::compat::find_entity;
 use crate::model::{EntityId, EntityKind};
-use crate::registry::{Reference, ShortText};
+use crate::registry::{Reference, Registry, ShortText};
 use crate::render::Outline;
 
 #[derive(Deserialize, IntoParams)]
@@ -38,7 +38,7 @@ pub struct EntityList {
     ),
 )]
 pub async fn list_entities(
-    State(registry): State<AppState>,
+    registry: Registry,
     reference: Reference,
     Query(search): Query<EntitySearch>,
     Query(paging): Query<Paging>,
@@ -75,7 +75,7 @@ pub struct EntityChoice {
     ),
 )]
 pub async fn get_entity(
-    State(registry): State<AppState>,
+    registry: Registry,
     reference: Reference,
     Query(choice): Query<EntityChoice>,
 ) -> Result<Json<Outline>> {

@@ -1,11 +1,11 @@
 //! Probes for load balancers and orchestrators.
 
 use axum::Json;
-use axum::extract::State;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{AppState, Result};
+use super::Result;
+use crate::registry::Registry;
 
 #[derive(Serialize, ToSchema)]
 pub struct Health {
@@ -16,20 +16,20 @@ pub struct Health {
 const OK: Json<Health> = Json(Health { status: "ok" });
 
 /// Whether the process is alive
-#[utoipa::path(get, path = "/healthz", tag = "health", responses((status = OK, description = "Alive", body = Health)))]
+#[utoipa::path(get, path = "/healthz", tag = "health", security(()), responses((status = OK, description = "Alive", body = Health)))]
 pub async fn healthz() -> Json<Health> {
     OK
 }
 
 /// Whether the database is reachable
 #[utoipa::path(
-    get, path = "/readyz", tag = "health",
+    get, path = "/readyz", tag = "health", security(()),
     responses(
         (status = OK, description = "Ready", body = Health),
         (status = SERVICE_UNAVAILABLE, description = "The database is unreachable"),
     ),
 )]
-pub async fn readyz(State(registry): State<AppState>) -> Result<Json<Health>> {
+pub async fn readyz(registry: Registry) -> Result<Json<Health>> {
     registry.ping().await?;
     Ok(OK)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -11,11 +11,11 @@ use utoipa::{IntoParams, ToSchema};
 use super::documents::{Disclosure, DocumentsForm, NO_STORE};
 use super::params::{Paging, SubjectPath};
 use super::uploads::{Uploads, at_least_one};
-use super::{AppState, Problem, Result};
+use super::{Problem, Result};
 use crate::compat::Platform;
 use crate::history::{Step, UpgradePath};
 use crate::model::{EntityKind, Name};
-use crate::registry::{History, Reference, Release, ShortText, SubjectName};
+use crate::registry::{History, Reference, Registry, Release, ShortText, SubjectName};
 use crate::requirements::Constraint;
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -34,7 +34,7 @@ pub struct Timeline {
     ),
 )]
 pub async fn get_timeline(
-    State(registry): State<AppState>,
+    registry: Registry,
     name: SubjectName,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Timeline>> {
@@ -68,7 +68,7 @@ pub struct Changes {
     ),
 )]
 pub async fn list_changes(
-    State(registry): State<AppState>,
+    registry: Registry,
     name: SubjectName,
     Query(params): Query<ChangesParams>,
 ) -> Result<Json<Changes>> {
@@ -104,7 +104,7 @@ pub struct HistoryParams {
     ),
 )]
 pub async fn get_history(
-    State(registry): State<AppState>,
+    registry: Registry,
     name: SubjectName,
     Query(params): Query<HistoryParams>,
 ) -> Result<Json<History>> {
@@ -133,7 +133,7 @@ pub struct Start {
     ),
 )]
 pub async fn get_upgrade_path(
-    State(registry): State<AppState>,
+    registry: Registry,
     Query(start): Query<Start>,
     Query(platform): Query<Platform>,
 ) -> Result<Json<UpgradePath>> {
@@ -143,16 +143,15 @@ pub async fn get_upgrade_path(
 
 /// Find how far your own files can upgrade
 #[utoipa::path(
-    post, path = "/v1/upgrade-path", tag = "history", params(Start, Platform, Disclosure),
+    post, path = "/v1/upgrade-path", tag = "history", security(("token" = ["read"])), params(Start, Platform, Disclosure),
     request_body(content = DocumentsForm, content_type = "multipart/form-data"),
     responses(
         (status = OK, description = "The highest release that breaks nothing they use, and the first that does", body = UpgradePath),
         (status = NOT_FOUND, description = "No such subject or version"),
-        (status = PAYLOAD_TOO_LARGE, description = "The files are too large or too many"),
     ),
 )]
 pub async fn find_upgrade_path(
-    State(registry): State<AppState>,
+    registry: Registry,
     Query(start): Query<Start>,
     Query(platform): Query<Platform>,
     Query(disclosure): Query<Disclosure>,

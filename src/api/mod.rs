@@ -1,14 +1,23 @@
 //! The HTTP API. A handler extracts, calls the registry and returns; its documentation is declared with it.
 
 mod annotations;
+mod connections;
+mod description;
 mod documents;
 mod entities;
+mod gate;
+mod guard;
 mod health;
 mod history;
+mod intake;
+mod metrics;
+mod output;
 mod params;
 mod problem;
 mod reports;
+mod settings;
 mod subjects;
+mod tokens;
 mod uploads;
 mod versions;
 
@@ -17,13 +26,15 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
-use axum::http::StatusCode;
-use axum::response::Redirect;
-use axum::routing::get;
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::middleware::{from_fn, from_fn_with_state};
+use tokio::net::TcpListener;
 use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
-use tower_http::limit::RequestBodyLimitLayer;
+use tower_http::cors::CorsLayer;
 use tower_http::request_id::{MakeRequestUuid, PropagateRequestIdLayer, SetRequestIdLayer};
+use tower_http::set_header::SetResponseHeaderLayer;
 use tower_http::timeout::TimeoutLayer;
 use tower_http::trace::{DefaultOnResponse, TraceLayer};
 use tracing::Level;
@@ -33,18 +44,20 @@ use utoipa_axum::routes;
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 pub use annotations::AnnotationList;
+pub use gate::WaiverList;
+pub use guard::{Origin, SESSION_COOKIE};
 pub use history::{Changes, Timeline};
+pub use params::IdPath;
 pub use problem::Problem;
+pub use settings::Settings;
+pub use tokens::{AuditTrail, TokenList};
+pub use uploads::Uploads;
 pub use versions::VersionList;
 
-use crate::input::MAX_BYTES;
+use self::guard::Guard;
 use crate::registry::Registry;
 
-/// Room to upload the largest schema over a slow link.
-const TIMEOUT: Duration = Duration::from_secs(600);
-
-type AppState = Arc<Registry>;
-type Result<T> = std::result::Result<T, Problem>;
+pub type Result<T> = std::result::Result<T, Problem>;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -60,14 +73,16 @@ type Result<T> = std::result::Result<T, Problem>;
         (name = "annotations", description = "Facts that a schema does not show"),
         (name = "versions", description = "Publishing and reading versions"),
         (name = "subjects", description = "Named series of versions"),
+        (name = "gates", description = "Whether a version may be released"),
+        (name = "access", description = "Tokens, and who did what"),
         (name = "health"),
     ),
-    components(schemas(Problem)),
+    components(schemas(Problem, crate::render::Rendering, crate::policy::Mode)),
 )]
 struct Api;
 
-fn routes() -> (Router<AppState>, utoipa::openapi::OpenApi) {
-    let (router, mut description) = OpenApiRouter::with_openapi(Api::openapi())
+fn routes() -> OpenApiRouter {
+    OpenApiRouter::with_openapi(Api::openapi())
         .routes(routes!(reports::compare))
         .routes(routes!(reports::lint))
         .routes(routes!(reports::list_rules))
@@ -83,20 +98,49 @@ fn routes() -> (Router<AppState>, utoipa::openapi::OpenApi) {
         .routes(routes!(subjects::list_subjects))
         .routes(routes!(subjects::get_subject, subjects::update_subject))
         .routes(routes!(versions::list_versions))
-        .routes(routes!(versions::publish, versions::get_version))
+        .routes(routes!(versions::publish, versions::get_version, versions::purge))
         .routes(routes!(versions::get_source))
         .routes(routes!(versions::yank, versions::unyank))
         .routes(routes!(entities::list_entities))
         .routes(routes!(entities::get_entity))
+        .routes(routes!(gate::check))
+        .routes(routes!(gate::get_policy, gate::set_policy, gate::reset_policy))
+        .routes(routes!(gate::list_waivers, gate::add_waiver))
+        .routes(routes!(gate::remove_waiver))
+        .routes(routes!(tokens::list_tokens, tokens::create_token))
+        .routes(routes!(tokens::revoke_token))
+        .routes(routes!(tokens::get_audit_trail))
         .routes(routes!(health::healthz))
         .routes(routes!(health::readyz))
-        .split_for_parts();
-    problem::describe_errors(&mut description);
-    (router, description)
+        .routes(routes!(metrics::get_metrics))
 }
 
-pub fn router(registry: AppState) -> Router {
-    let (router, description) = routes();
+/// Routes that are served beside the API, behind the same guard.
+pub struct Pages {
+    pub routes: Router,
+    /// Those that need no token.
+    pub open: Vec<(Method, &'static str)>,
+    /// Adds a layer outside the guard, which sees its refusals too.
+    pub wrap: fn(Router) -> Router,
+}
+
+/// Serves until `stop`, and then until the requests in flight are answered.
+pub async fn serve(
+    listener: TcpListener,
+    registry: Registry,
+    settings: Settings,
+    pages: Pages,
+    stop: impl Future<Output = ()>,
+) {
+    let patience = Duration::from_secs(settings.stall_seconds);
+    connections::serve(listener, router(registry, settings, pages), patience, stop).await;
+}
+
+fn router(registry: Registry, settings: Settings, pages: Pages) -> Router {
+    metrics::start();
+    let (router, mut description) = routes().split_for_parts();
+    let mut requirements = description::complete(&mut description);
+    requirements.extend(pages.open.into_iter().map(|(method, route)| ((method, route.to_owned()), None)));
     // The validator badge would send the API description to a third party.
     let docs = SwaggerUi::new("/docs")
         .url("/openapi.json", description)
@@ -104,16 +148,39 @@ pub fn router(registry: AppState) -> Router {
     let trace = TraceLayer::new_for_http()
         .make_span_with(request_span)
         .on_response(DefaultOnResponse::new().level(Level::INFO));
+    let timeout = TimeoutLayer::with_status_code(
+        StatusCode::REQUEST_TIMEOUT,
+        Duration::from_secs(settings.request_seconds),
+    );
+    let origins = settings.cors_origin.clone();
+
     // Each layer wraps those above it.
-    router
+    let mut router = router
         .merge(docs)
-        .route("/", get(async || Redirect::temporary("docs/")))
-        .with_state(registry)
+        .merge(pages.routes)
         .layer(DefaultBodyLimit::disable())
-        .layer(RequestBodyLimitLayer::new(MAX_BYTES))
-        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, TIMEOUT))
+        .layer(from_fn_with_state(
+            Arc::new(Guard::new(registry, settings.into(), requirements)),
+            guard::guard,
+        ))
+        .layer(timeout)
         .layer(CatchPanicLayer::new())
-        .layer(axum::middleware::from_fn(problem::for_every_error))
+        .layer(from_fn(problem::for_every_error));
+    if !origins.is_empty() {
+        let methods = [Method::GET, Method::PUT, Method::POST, Method::PATCH, Method::DELETE];
+        router = router.layer(
+            CorsLayer::new()
+                .allow_origin(origins)
+                .allow_methods(methods)
+                .allow_headers([AUTHORIZATION, CONTENT_TYPE]),
+        );
+    }
+    (pages.wrap)(router)
+        .layer(SetResponseHeaderLayer::overriding(
+            X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        ))
+        .layer(from_fn(metrics::measure))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
         .layer(trace)
         .layer(PropagateRequestIdLayer::x_request_id())

@@ -29,6 +29,13 @@ pub struct VersionPath {
     version: String,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub struct IdPath {
+    #[param(example = 1)]
+    pub id: i64,
+}
+
 async fn path<T: serde::de::DeserializeOwned + Send>(parts: &mut Parts) -> Result<T> {
     let extracted = Path::from_request_parts(parts, &()).await;
     extracted.map(|Path(path)| path).map_err(|rejection| Problem::invalid_request(rejection.body_text()))
@@ -80,9 +87,13 @@ impl Paging {
         ))
     }
 
+    pub fn numeric_cursor<N: std::str::FromStr>(&self) -> Result<Option<N>> {
+        self.cursor().map(|cursor| cursor.parse().map_err(|_| self.bad_cursor())).transpose()
+    }
+
     /// A page of a list that never changes, so that a position can serve as the cursor.
     pub fn of_fixed<T>(&self, items: impl Iterator<Item = T>) -> Result<(Vec<T>, Option<String>)> {
-        let start: usize = self.cursor().map_or(Ok(0), str::parse).map_err(|_| self.bad_cursor())?;
+        let start: usize = self.numeric_cursor()?.unwrap_or(0);
         Ok(self.take(items.skip(start), |_| (start + self.limit()).to_string()))
     }
 

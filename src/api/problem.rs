@@ -1,25 +1,26 @@
 //! The one error body, and the one place that picks a status for each error.
 
-use axum::Json;
 use axum::extract::Request;
-use axum::http::header::{ALLOW, CONTENT_TYPE};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::StatusCode;
+use axum::http::header::{ALLOW, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use utoipa::openapi::{Content, OpenApi, Ref, RefOr, ResponseBuilder};
 
+use crate::access::Denial;
 use crate::formats::ReadError;
 use crate::input::InputError;
 use crate::registry::Error;
+use crate::report::Report;
 
-const MEDIA_TYPE: &str = "application/problem+json";
+pub const MEDIA_TYPE: &str = "application/problem+json";
 /// Errors quote what was sent, which may be of any length.
 const MAX_DETAIL: usize = 2000;
 
 /// An error, as RFC 9457 describes it.
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Problem {
     #[schema(example = "Not Found")]
     pub title: String,
@@ -34,12 +35,16 @@ pub struct Problem {
     /// With `version-conflict`: up to 50 places where the upload differs from what is stored.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differing_paths: Vec<String>,
+    /// With `policy-violated`: why.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub report: Option<Box<Report>>,
 }
 
 impl Problem {
     pub const VERSION_CONFLICT: &str = "version-conflict";
 
-    fn new(status: StatusCode, code: &str, mut detail: String) -> Self {
+    pub fn new(status: StatusCode, code: &str, mut detail: String) -> Self {
         if detail.len() > MAX_DETAIL {
             // The place is at the start, and the line and column at the end.
             let cut = detail.floor_char_boundary(MAX_DETAIL / 2)
@@ -47,7 +52,14 @@ impl Problem {
             detail.replace_range(cut, " … ");
         }
         let title = status.canonical_reason().unwrap_or_default().to_owned();
-        Self { title, status: status.as_u16(), code: code.to_owned(), detail, differing_paths: Vec::new() }
+        Self {
+            title,
+            status: status.as_u16(),
+            code: code.to_owned(),
+            detail,
+            differing_paths: Vec::new(),
+            report: None,
+        }
     }
 
     pub fn invalid_request(detail: String) -> Self {
@@ -58,7 +70,7 @@ impl Problem {
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, "too-large", detail)
     }
 
-    fn internal() -> Self {
+    pub fn internal() -> Self {
         Self::new(
             StatusCode::INTERNAL_SERVER_ERROR,
             "internal",
@@ -84,6 +96,23 @@ impl From<Error> for Problem {
             Error::Unreadable(ReadError::Provider(_)) => (UNPROCESSABLE, "provider-not-selected"),
             Error::Annotations(_) => (UNPROCESSABLE, "invalid-annotations"),
             Error::UnknownAnnotations { .. } => (StatusCode::NOT_FOUND, "unknown-annotations"),
+            Error::Denied(Denial::NoToken | Denial::BadToken) => {
+                (StatusCode::UNAUTHORIZED, "unauthenticated")
+            }
+            Error::Denied(_) => (StatusCode::FORBIDDEN, "forbidden"),
+            Error::Busy(_) => (StatusCode::SERVICE_UNAVAILABLE, "busy"),
+            Error::DocumentsTooLarge(_) => return Self::too_large(error.to_string()),
+            Error::PolicyViolated(_, report) => {
+                return Self {
+                    report: Some(report.clone()),
+                    ..Self::new(UNPROCESSABLE, "policy-violated", error.to_string())
+                };
+            }
+            Error::Purged(_) => (StatusCode::CONFLICT, "version-purged"),
+            Error::InvalidWaiver(_) => (UNPROCESSABLE, "invalid-waiver"),
+            Error::UnknownWaiver { .. } => (StatusCode::NOT_FOUND, "unknown-waiver"),
+            Error::InvalidToken(_) => (UNPROCESSABLE, "invalid-token"),
+            Error::UnknownToken(_) => (StatusCode::NOT_FOUND, "unknown-token"),
             Error::UnknownSubject(_) => (StatusCode::NOT_FOUND, "unknown-subject"),
             Error::UnknownVersion { .. } => (StatusCode::NOT_FOUND, "unknown-version"),
             Error::Scope(_) => (StatusCode::NOT_FOUND, "unknown-entity"),
@@ -131,7 +160,13 @@ fn is_outage(error: &sqlx::Error) -> bool {
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        (status, [(CONTENT_TYPE, MEDIA_TYPE)], Json(self)).into_response()
+        let advice = match status {
+            StatusCode::UNAUTHORIZED => Some([(WWW_AUTHENTICATE, "Bearer")]),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => Some([(RETRY_AFTER, "1")]),
+            _ => None,
+        };
+        // The dashboard shows the same problem as a page.
+        (status, [(CONTENT_TYPE, MEDIA_TYPE)], advice, Extension(self.clone()), Json(self)).into_response()
     }
 }
 
@@ -141,7 +176,8 @@ pub async fn for_every_error(request: Request, next: Next) -> Response {
     let response = next.run(request).await;
     let status = response.status();
     if status.as_u16() < 400
-        || response.headers().get(CONTENT_TYPE) == Some(&HeaderValue::from_static(MEDIA_TYPE))
+        || status == super::output::DID_NOT_PASS
+        || response.extensions().get::<Problem>().is_some()
     {
         return response;
     }
@@ -154,9 +190,8 @@ pub async fn for_every_error(request: Request, next: Next) -> Response {
             Problem::new(status, "method-not-allowed", format!("{} does not take {method}", uri.path()))
         }
         StatusCode::REQUEST_TIMEOUT => {
-            Problem::new(status, "timeout", format!("the request took over {} s", super::TIMEOUT.as_secs()))
+            Problem::new(status, "timeout", "the request took too long (--request-seconds)".to_owned())
         }
-        StatusCode::PAYLOAD_TOO_LARGE => Problem::too_large(InputError::TooLarge.to_string()),
         _ if status.is_server_error() => Problem::internal(),
         _ => {
             let text = axum::body::to_bytes(body, 1 << 20).await.unwrap_or_default();
@@ -166,35 +201,4 @@ pub async fn for_every_error(request: Request, next: Next) -> Response {
     let mut response = problem.into_response();
     response.headers_mut().extend(parts.headers.get(ALLOW).map(|methods| (ALLOW, methods.clone())));
     response
-}
-
-/// Gives every declared error its body, and adds the errors that any operation on stored data can meet.
-pub fn describe_errors(api: &mut OpenApi) {
-    for (path, item) in &mut api.paths.paths {
-        for operation in [&mut item.get, &mut item.put, &mut item.post, &mut item.patch, &mut item.delete]
-            .into_iter()
-            .flatten()
-        {
-            let responses = &mut operation.responses.responses;
-            if path.starts_with("/v1/")
-                && (operation.parameters.is_some() || operation.request_body.is_some())
-            {
-                for (status, description) in
-                    [("400", "The request is malformed"), ("503", "The database is unreachable")]
-                {
-                    responses
-                        .entry(status.to_owned())
-                        .or_insert_with(|| ResponseBuilder::new().description(description).into());
-                }
-            }
-            for (status, response) in responses {
-                if let (true, RefOr::T(response)) = (status.as_str() >= "400", response) {
-                    response.content.insert(
-                        MEDIA_TYPE.to_owned(),
-                        Content::new(Some(Ref::from_schema_name("Problem"))).into(),
-                    );
-                }
-            }
-        }
-    }
 }

@@ -1,15 +1,18 @@
 //! Comparing, linting, and the rules behind both.
 
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::Query;
+use axum::response::Response;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::output::{OutputParams, Presenter};
 use super::params::{Paging, SubjectPath, VersionPath};
-use super::{AppState, Problem, Result};
+use super::{Problem, Result};
 use crate::compat::{Platform, Scope};
-use crate::registry::{Comparing, Reference};
+use crate::registry::{Comparing, Reference, Registry};
+use crate::render::Rendering;
 use crate::report::{Filter, Report, Rule, RuleDoc, Severity};
 
 #[derive(Deserialize, IntoParams)]
@@ -21,6 +24,12 @@ pub struct Span {
     /// The version to go to. It may be older, or of another subject with the same format.
     #[param(value_type = String, example = "demo-fork/orchard@1.28.0")]
     pub to: Reference,
+}
+
+impl std::fmt::Display for Span {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} to {}", self.from, self.to)
+    }
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -41,10 +50,13 @@ pub struct FilterParams {
     rule: Option<String>,
     /// Only findings about the entity of this name. A final `*` matches any ending.
     entity: Option<String>,
+    /// Give every finding at once, in place of a page.
+    #[serde(default)]
+    all: bool,
 }
 
 impl FilterParams {
-    fn page(self, report: &Report, paging: &Paging) -> Result<Report> {
+    fn page(self, report: &Report, paging: &Paging, rendering: Rendering) -> Result<Report> {
         fn list<T>(
             parameter: &str,
             text: Option<String>,
@@ -67,53 +79,61 @@ impl FilterParams {
             rules: list("rule", self.rule, str::parse)?,
             entity: self.entity,
         };
-        let (findings, next_cursor) =
-            paging.of_fixed(report.findings.iter().filter(|finding| filter.matches(finding)))?;
+        let findings = filter.apply(report, rendering.shows_info());
+        if self.all || rendering != Rendering::Json {
+            return Ok(report.showing(findings));
+        }
+        let (findings, next_cursor) = paging.of_fixed(findings)?;
         Ok(Report { next_cursor, ..report.showing(findings) })
     }
 }
 
 /// Compare two versions
 #[utoipa::path(
-    get, path = "/v1/compare", tag = "reports", params(Span, Scope, Platform, Lineage, FilterParams, Paging),
+    get, path = "/v1/compare", tag = "reports", params(Span, Scope, Platform, Lineage, FilterParams, Paging, OutputParams),
     responses(
         (status = OK, description = "What breaks, for whom, and what to do", body = Report),
         (status = NOT_FOUND, description = "No such subject, version or entity"),
         (status = UNPROCESSABLE_ENTITY, description = "The two versions have different formats"),
     ),
 )]
+#[expect(clippy::too_many_arguments, reason = "each is an extractor")]
 pub async fn compare(
-    State(registry): State<AppState>,
+    registry: Registry,
     Query(span): Query<Span>,
     Query(scope): Query<Scope>,
     Query(lineage): Query<Lineage>,
     Query(platform): Query<Platform>,
     Query(filter): Query<FilterParams>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Report>> {
+    presenter: Presenter,
+) -> Result<Response> {
     let (report, bump) =
         registry.compare(&span.from, &span.to, Comparing { scope, platform }, lineage.history).await?;
-    Ok(Json(Report { bump, ..filter.page(&report, &paging)? }))
+    let page = Report { bump, ..filter.page(&report, &paging, presenter.rendering)? };
+    presenter.present(&page, span.to_string(), Some(span.from.comparison_page(&span.to)))
 }
 
 /// Lint one version
 #[utoipa::path(
     get, path = "/v1/subjects/{namespace}/{name}/versions/{version}/lint", tag = "reports",
-    params(SubjectPath, VersionPath, Platform, FilterParams, Paging),
+    params(SubjectPath, VersionPath, Platform, FilterParams, Paging, OutputParams),
     responses(
         (status = OK, description = "The faults of this version", body = Report),
         (status = NOT_FOUND, description = "No such subject or version"),
     ),
 )]
 pub async fn lint(
-    State(registry): State<AppState>,
+    registry: Registry,
     reference: Reference,
     Query(platform): Query<Platform>,
     Query(filter): Query<FilterParams>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Report>> {
+    presenter: Presenter,
+) -> Result<Response> {
     let report = registry.lint(&reference, platform).await?;
-    Ok(Json(filter.page(&report, &paging)?))
+    let page = format!("subjects/{}/versions/{}", reference.subject, reference.version);
+    presenter.present(&filter.page(&report, &paging, presenter.rendering)?, reference.to_string(), Some(page))
 }
 
 #[derive(Serialize, ToSchema)]

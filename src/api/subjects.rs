@@ -1,14 +1,15 @@
 //! Listing subjects, and setting how one is ordered.
 
 use axum::Json;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Result;
 use super::params::{Paging, SubjectPath};
-use super::{AppState, Result};
 use crate::formats::Format;
-use crate::registry::{ShortText, SubjectInfo, SubjectName};
+use crate::registry::{Registry, ShortText, Subject, SubjectInfo, SubjectName};
+use crate::store::Search;
 use crate::version::Scheme;
 
 #[derive(Deserialize, IntoParams)]
@@ -33,13 +34,15 @@ pub struct SubjectList {
     responses((status = OK, description = "Subjects by name", body = SubjectList)),
 )]
 pub async fn list_subjects(
-    State(registry): State<AppState>,
+    registry: Registry,
     Query(search): Query<SubjectSearch>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<SubjectList>> {
     let (text, after) = (search.q.unwrap_or_default().0, paging.cursor().unwrap_or_default());
-    let found = registry.subjects(&text, search.format, after, paging.limit() + 1).await?;
-    let (subjects, next_cursor) = paging.take(found.into_iter(), |last| last.subject.clone());
+    let found = registry
+        .subjects(&Search { text: &text, format: search.format, after, limit: paging.limit() + 1 })
+        .await?;
+    let (subjects, next_cursor) = paging.take(found.iter().map(Subject::info), |last| last.subject.clone());
     Ok(Json(SubjectList { subjects, next_cursor }))
 }
 
@@ -51,12 +54,13 @@ pub async fn list_subjects(
         (status = NOT_FOUND, description = "No such subject"),
     ),
 )]
-pub async fn get_subject(State(registry): State<AppState>, name: SubjectName) -> Result<Json<SubjectInfo>> {
+pub async fn get_subject(registry: Registry, name: SubjectName) -> Result<Json<SubjectInfo>> {
     Ok(Json(registry.subject(&name).await?.info()))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
+#[schema(example = json!({"scheme": "semver"}))]
 pub struct SubjectUpdate {
     scheme: Scheme,
 }
@@ -72,7 +76,7 @@ pub struct SubjectUpdate {
     ),
 )]
 pub async fn update_subject(
-    State(registry): State<AppState>,
+    registry: Registry,
     name: SubjectName,
     Json(update): Json<SubjectUpdate>,
 ) -> Result<Json<SubjectInfo>> {

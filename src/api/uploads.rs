@@ -2,13 +2,11 @@
 
 use axum::extract::multipart::MultipartError;
 use axum::extract::{FromRequest, Multipart, Request};
-use axum::http::StatusCode;
 use utoipa::ToSchema;
 
-use super::{Problem, Result};
+use super::{Problem, Result, Settings};
 use crate::documents::File;
 
-const MAX_FILES: usize = 20_000;
 const MAX_NAME: usize = 1000;
 
 /// A file as it is.
@@ -23,6 +21,7 @@ impl<S: Send + Sync> FromRequest<S> for Uploads {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let max_files = Settings::of(request.extensions())?.max_files;
         let not_a_form = |_| {
             Problem::invalid_request("the body must be multipart/form-data, as `curl -F` sends it".to_owned())
         };
@@ -34,26 +33,31 @@ impl<S: Send + Sync> FromRequest<S> for Uploads {
                 .file_name()
                 .filter(|name| !name.is_empty())
                 .map_or_else(|| format!("{field} {}", parts.len() + 1), str::to_owned);
-            if parts.len() == MAX_FILES || name.len() > MAX_NAME {
+            if parts.len() >= max_files || name.len() > MAX_NAME {
                 return Err(Problem::too_large(format!(
-                    "a request may hold {MAX_FILES} files, with names of {MAX_NAME} bytes"
+                    "a request may hold {max_files} files (--max-files), with names of {MAX_NAME} bytes"
                 )));
             }
-            parts.push((field, File { name, bytes: part.bytes().await.map_err(damaged)? }));
+            // A browser sends a nameless, empty part for a file field that was left alone.
+            let (is_unnamed, bytes) = (part.file_name() == Some(""), part.bytes().await.map_err(damaged)?);
+            parts.extend((!(is_unnamed && bytes.is_empty())).then_some((field, File { name, bytes })));
         }
         Ok(Self(parts))
     }
 }
 
 /// The parser's own message may quote the body.
-fn damaged(error: MultipartError) -> Problem {
-    match error.status() {
-        StatusCode::PAYLOAD_TOO_LARGE => Problem::too_large(crate::input::InputError::TooLarge.to_string()),
-        _ => Problem::invalid_request("the multipart body is malformed or cut short".to_owned()),
-    }
+fn damaged(_: MultipartError) -> Problem {
+    Problem::invalid_request("the multipart body is malformed or cut short".to_owned())
 }
 
 impl Uploads {
+    /// Takes out a field that holds text, which is empty if it is missing.
+    pub fn text(&mut self, name: &str) -> String {
+        let part = self.0.extract_if(.., |(field, _)| field == name).last();
+        part.map(|(_, file)| String::from_utf8_lossy(&file.bytes).into_owned()).unwrap_or_default()
+    }
+
     /// The files of each field. A part under any other name is refused, since it would go unchecked.
     pub fn fields<const N: usize>(mut self, names: [&str; N]) -> Result<[Vec<File>; N]> {
         let files = names

@@ -2,28 +2,37 @@
 
 use axum::Json;
 use axum::body::Bytes;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::http::StatusCode;
-use axum::http::header::X_CONTENT_TYPE_OPTIONS;
-use axum::response::IntoResponse;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use super::Result;
 use super::params::{Paging, SubjectPath, VersionPath};
 use super::uploads::Binary;
-use super::{AppState, Result};
 use crate::formats::{Format, Hints};
-use crate::registry::{Publication, Reference, ShortText, SubjectName, VersionInfo};
+use crate::registry::{Publication, Reference, Registry, ShortText, SubjectName, VersionInfo};
 use crate::version::Scheme;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-pub struct PublishParams {
+pub struct SchemaParams {
     /// Detected if left out.
     format: Option<Format>,
     /// Picks from a Terraform dump of several providers: a name, `namespace/name` or a whole address.
     #[param(value_type = Option<String>)]
     provider: Option<ShortText>,
+}
+
+impl From<SchemaParams> for Hints {
+    fn from(SchemaParams { format, provider }: SchemaParams) -> Self {
+        Self { format, provider: provider.map(|text| text.0).filter(|provider| !provider.is_empty()) }
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PublishParams {
     /// Sets the subject's ordering along with a new version. Inferred from the labels if never set.
     scheme: Option<Scheme>,
 }
@@ -34,36 +43,27 @@ pub struct PublishParams {
 /// Versions are immutable, and may arrive in any order. The first one creates the subject.
 #[utoipa::path(
     put, path = "/v1/subjects/{namespace}/{name}/versions/{version}", tag = "versions",
-    params(SubjectPath, VersionPath, PublishParams),
+    security(("token" = ["write"])), params(SubjectPath, VersionPath, SchemaParams, PublishParams),
     request_body(content = inline(Binary), content_type = "application/octet-stream"),
     responses(
         (status = CREATED, description = "Stored", body = VersionInfo),
         (status = OK, description = "Already stored with the same content", body = VersionInfo),
         (status = BAD_REQUEST, description = "The request is malformed, or the file is not JSON or YAML"),
-        (status = CONFLICT, description = "Already stored with other content, or the subject has another format"),
-        (status = PAYLOAD_TOO_LARGE, description = "The file is over the size limit"),
-        (status = UNPROCESSABLE_ENTITY, description = "The file is no schema, or the label does not fit the subject"),
+        (status = CONFLICT, description = "Already stored with other content, purged, or the subject has another format"),
+        (status = UNPROCESSABLE_ENTITY, description = "The file is no schema, the label does not fit the subject, or the policy is violated"),
     ),
 )]
 pub async fn publish(
-    State(registry): State<AppState>,
+    registry: Registry,
     reference: Reference,
+    Query(schema): Query<SchemaParams>,
     Query(params): Query<PublishParams>,
     body: Bytes,
 ) -> Result<(StatusCode, Json<VersionInfo>)> {
-    let provider = params.provider.map(|text| text.0).filter(|provider| !provider.is_empty());
-    Ok(
-        match registry
-            .publish(&reference, body, Hints { format: params.format, provider }, params.scheme)
-            .await?
-        {
-            Publication::Created(version) => {
-                registry.prepare_steps(reference);
-                (StatusCode::CREATED, Json(version))
-            }
-            Publication::Unchanged(version) => (StatusCode::OK, Json(version)),
-        },
-    )
+    Ok(match registry.publish(&reference, body, schema.into(), params.scheme).await? {
+        Publication::Created(version) => (StatusCode::CREATED, Json(version)),
+        Publication::Unchanged(version) => (StatusCode::OK, Json(version)),
+    })
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -82,7 +82,7 @@ pub struct VersionList {
     ),
 )]
 pub async fn list_versions(
-    State(registry): State<AppState>,
+    registry: Registry,
     name: SubjectName,
     Query(paging): Query<Paging>,
 ) -> Result<Json<VersionList>> {
@@ -102,10 +102,7 @@ pub async fn list_versions(
         (status = NOT_FOUND, description = "No such subject or version"),
     ),
 )]
-pub async fn get_version(
-    State(registry): State<AppState>,
-    reference: Reference,
-) -> Result<Json<VersionInfo>> {
+pub async fn get_version(registry: Registry, reference: Reference) -> Result<Json<VersionInfo>> {
     Ok(Json(registry.version(&reference).await?))
 }
 
@@ -117,32 +114,44 @@ pub async fn get_version(
         (status = NOT_FOUND, description = "No such subject or version"),
     ),
 )]
-pub async fn get_source(State(registry): State<AppState>, reference: Reference) -> Result<impl IntoResponse> {
-    Ok(([(X_CONTENT_TYPE_OPTIONS, "nosniff")], registry.source(&reference).await?))
+pub async fn get_source(registry: Registry, reference: Reference) -> Result<Vec<u8>> {
+    Ok(registry.source(&reference).await?)
 }
 
 /// Yank a version
 ///
 /// It stays readable and comparable, but is never `latest`.
 #[utoipa::path(
-    put, path = "/v1/subjects/{namespace}/{name}/versions/{version}/yank", tag = "versions", params(SubjectPath, VersionPath),
+    put, path = "/v1/subjects/{namespace}/{name}/versions/{version}/yank", tag = "versions", security(("token" = ["write"])), params(SubjectPath, VersionPath),
     responses(
         (status = OK, description = "The version, yanked", body = VersionInfo),
         (status = NOT_FOUND, description = "No such subject or version"),
     ),
 )]
-pub async fn yank(State(registry): State<AppState>, reference: Reference) -> Result<Json<VersionInfo>> {
+pub async fn yank(registry: Registry, reference: Reference) -> Result<Json<VersionInfo>> {
     Ok(Json(registry.set_yanked(&reference, true).await?))
 }
 
 /// Undo a yank
 #[utoipa::path(
-    delete, path = "/v1/subjects/{namespace}/{name}/versions/{version}/yank", tag = "versions", params(SubjectPath, VersionPath),
+    delete, path = "/v1/subjects/{namespace}/{name}/versions/{version}/yank", tag = "versions", security(("token" = ["write"])), params(SubjectPath, VersionPath),
     responses(
         (status = OK, description = "The version, no longer yanked", body = VersionInfo),
         (status = NOT_FOUND, description = "No such subject or version"),
     ),
 )]
-pub async fn unyank(State(registry): State<AppState>, reference: Reference) -> Result<Json<VersionInfo>> {
+pub async fn unyank(registry: Registry, reference: Reference) -> Result<Json<VersionInfo>> {
     Ok(Json(registry.set_yanked(&reference, false).await?))
+}
+
+/// Purge a version
+///
+/// Deletes what was uploaded by mistake. Its label can never be used again.
+#[utoipa::path(
+    delete, path = "/v1/subjects/{namespace}/{name}/versions/{version}", tag = "versions", params(SubjectPath, VersionPath),
+    responses((status = NO_CONTENT, description = "Purged")),
+)]
+pub async fn purge(registry: Registry, reference: Reference) -> Result<StatusCode> {
+    registry.purge(&reference).await?;
+    Ok(StatusCode::NO_CONTENT)
 }

@@ -39,8 +39,8 @@ impl Annotate {
         };
         let reference = match (&schema, &attached) {
             (Operand::Stored(reference), _) => reference,
-            (Operand::File(_), Some(attached)) => return terminal::print_json(&attached.annotations),
-            (Operand::File(_), None) => bail!("only a stored version has annotations to remove"),
+            (_, Some(attached)) => return terminal::print_json(&attached.annotations),
+            (_, None) => bail!("only a stored version has annotations to remove"),
         };
         let source = source
             .or(attached.as_ref().map(|attached| attached.source.clone()))

@@ -71,7 +71,7 @@ pub async fn check(dir: &Path, base: &str, server: &Server, options: impact::Opt
             .is_empty()
             .then(|| format!("No locked version changed since {base}, so no code was checked.")),
     );
-    let mut reports = vec![Report::new(unread.findings, notes)];
+    let mut reports = vec![Report { not_checked: notes, ..unread }];
     for ((from, to), code) in upgrades {
         let (_, old, new) = PairOptions::default().load(&operand(&from)?, &operand(&to)?, server).await?;
         let code: Vec<File> = code.into_iter().map(|index| files[index].clone()).collect();

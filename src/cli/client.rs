@@ -1,24 +1,34 @@
 //! Talking to a server.
 
+use std::time::Duration;
+
 use anyhow::{Context, Result, bail};
+use bytes::Bytes;
+use reqwest::header::RETRY_AFTER;
 use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
 
+use super::config;
 use crate::api::{Problem, VersionList};
 use crate::registry::{Reference, SubjectName, VersionInfo};
 use crate::report::Report;
 
+const DEFAULT_SERVER: &str = "http://127.0.0.1:8080";
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
 #[derive(clap::Args)]
+#[command(next_help_heading = "Server")]
 pub struct Server {
-    /// The server that holds the versions
-    #[arg(
-        long,
-        env = "SCHEMAGATE_SERVER",
-        value_name = "URL",
-        default_value = "http://127.0.0.1:8080",
-        hide_env_values = true
-    )]
-    server: Url,
+    /// The server that holds the versions [default: that of schemagate.toml, or http://127.0.0.1:8080]
+    #[arg(long, global = true, env = "SCHEMAGATE_SERVER", value_name = "URL", hide_env_values = true)]
+    server: Option<String>,
+    /// A token for it. Other users of this machine can see a flag, so prefer the variable
+    #[arg(long, global = true, env = "SCHEMAGATE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// How often to try again when the server is unreachable or busy
+    #[arg(long, global = true, env = "SCHEMAGATE_RETRIES", value_name = "COUNT", default_value_t = 4)]
+    retries: u32,
 }
 
 /// A request that the server understood and turned down.
@@ -52,19 +62,49 @@ impl Server {
         Ok(first.showing(pages.iter().flat_map(|page| &page.findings)))
     }
 
-    pub fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
-        Ok(crate::http::client()?
-            .request(method, format!("{}/v1/{path}", self.server.as_str().trim_end_matches('/'))))
+    fn url(&self) -> Result<Url> {
+        let url = setting(&self.server, &config::get().server).unwrap_or(DEFAULT_SERVER);
+        Url::parse(url)
+            .ok()
+            .filter(Url::has_host)
+            .context("the server must be a URL such as https://schemagate.example.com")
     }
 
-    pub async fn send(&self, request: RequestBuilder) -> Result<(StatusCode, bytes::Bytes)> {
-        let origin = self.server.origin().ascii_serialization();
-        let exchange = async {
-            let response = request.send().await?;
-            Ok((response.status(), response.bytes().await?))
-        };
-        let (status, body) = exchange
-            .await
+    /// A page of the dashboard.
+    pub fn page(&self, path: &str) -> Option<String> {
+        let url = self.url().ok()?;
+        Some(format!("{}{}/{path}", url.origin().ascii_serialization(), url.path().trim_end_matches('/')))
+    }
+
+    pub fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
+        let request = crate::http::client()?
+            .request(method, format!("{}/v1/{path}", self.url()?.as_str().trim_end_matches('/')));
+        Ok(setting(&self.token, &config::get().token).into_iter().fold(request, RequestBuilder::bearer_auth))
+    }
+
+    /// For a call that may be repeated, as all but the making of a token may.
+    pub async fn send(&self, request: RequestBuilder) -> Result<(StatusCode, Bytes)> {
+        for pause in (0..self.retries).map(|attempt| FIRST_PAUSE.saturating_mul(2u32.saturating_pow(attempt)))
+        {
+            let asked = match exchange(request.try_clone().context("the request cannot be repeated")?).await {
+                Ok(answer) if !matches!(answer.status.as_u16(), 429 | 502..=504) => {
+                    return self.interpret(Ok(answer));
+                }
+                Err(error) if error.is_builder() => return self.interpret(Err(error)),
+                answer => answer.ok().and_then(|answer| answer.retry_after),
+            };
+            tokio::time::sleep(asked.unwrap_or(pause).min(LONGEST_PAUSE)).await;
+        }
+        self.send_once(request).await
+    }
+
+    pub async fn send_once(&self, request: RequestBuilder) -> Result<(StatusCode, Bytes)> {
+        self.interpret(exchange(request).await)
+    }
+
+    fn interpret(&self, answer: reqwest::Result<Answer>) -> Result<(StatusCode, Bytes)> {
+        let origin = self.url()?.origin().ascii_serialization();
+        let Answer { status, body, .. } = answer
             .map_err(reqwest::Error::without_url)
             .with_context(|| format!("no answer from the server at {origin}"))?;
         match serde_json::from_slice(&body) {
@@ -96,6 +136,28 @@ impl Server {
         }
         Ok(pages)
     }
+}
+
+/// CI sets a variable to nothing where a secret or an input is missing.
+fn setting<'s>(given: &'s Option<String>, from_file: &'s Option<String>) -> Option<&'s str> {
+    [given, from_file].into_iter().flatten().map(|text| text.trim()).find(|text| !text.is_empty())
+}
+
+struct Answer {
+    status: StatusCode,
+    retry_after: Option<Duration>,
+    body: Bytes,
+}
+
+async fn exchange(request: RequestBuilder) -> reqwest::Result<Answer> {
+    let response = request.send().await?;
+    let retry_after =
+        response.headers().get(RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse().ok());
+    Ok(Answer {
+        status: response.status(),
+        retry_after: retry_after.map(Duration::from_secs),
+        body: response.bytes().await?,
+    })
 }
 
 /// Names and labels hold nothing that needs escaping in a path.

@@ -10,11 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 use super::client::Server;
 use super::operand::{Operand, PairOptions};
 use super::reporting::{Reporting, outcome};
-use super::terminal::{self, Output};
+use super::terminal::Output;
 use super::{Outcome, bump, files};
 use crate::compat::Platform;
 use crate::documents::{File, Workspace};
-use crate::render::MigrationText;
+use crate::render::{MigrationText, Subject};
 use crate::{impact, input, migrate};
 
 #[derive(clap::Args)]
@@ -62,31 +62,32 @@ pub struct Impact {
 impl Impact {
     pub async fn run(self) -> Result<Outcome> {
         let Self { from, base, to, edited, reading, reporting } = self;
-        let progress = terminal::progress("Checking");
-        let Some(from) = from else {
-            let [dir] = &reading.paths[..] else { bail!("--base takes one directory") };
-            let report =
-                bump::check(dir, &base.unwrap_or_default(), &reading.server, reading.options()).await?;
-            drop(progress);
-            return reporting.show(&report);
+        let title = match &from {
+            Some(from) => format!("{from} to {}", to.as_ref().unwrap_or(from)),
+            None => format!("the upgrades since {}", base.as_deref().unwrap_or_default()),
         };
-        let (format, old, new) =
-            reading.schemas.load(&from, to.as_ref().unwrap_or(&from), &reading.server).await?;
-        let documents = files::documents(&reading.paths, format)?;
-        let edited = (!edited.is_empty()).then(|| files::documents(&edited, format)).transpose()?;
-        let assess = move || {
-            let edited = edited.map(|edited| Workspace::read(&edited, format));
-            impact::assess(
-                &old,
-                &new,
-                &Workspace::read(&documents, format),
-                edited.as_ref(),
-                &reading.options(),
-            )
+        let check = async {
+            let Some(from) = from else {
+                let [dir] = &reading.paths[..] else { bail!("--base takes one directory") };
+                return bump::check(dir, &base.unwrap_or_default(), &reading.server, reading.options()).await;
+            };
+            let (format, old, new) =
+                reading.schemas.load(&from, to.as_ref().unwrap_or(&from), &reading.server).await?;
+            let documents = files::documents(&reading.paths, format)?;
+            let edited = (!edited.is_empty()).then(|| files::documents(&edited, format)).transpose()?;
+            let assess = move || {
+                let edited = edited.map(|edited| Workspace::read(&edited, format));
+                impact::assess(
+                    &old,
+                    &new,
+                    &Workspace::read(&documents, format),
+                    edited.as_ref(),
+                    &reading.options(),
+                )
+            };
+            Ok(tokio::task::spawn_blocking(assess).await?)
         };
-        let report = tokio::task::spawn_blocking(assess).await?;
-        drop(progress);
-        reporting.show(&report)
+        reporting.show(Subject { title, ..Subject::default() }, check).await
     }
 }
 
@@ -157,7 +158,7 @@ fn create(path: &Path, content: &[u8]) -> std::io::Result<()> {
 }
 
 fn replace(original: &File, content: &[u8]) -> Result<()> {
-    ensure!(*input::decompress(&original.bytes)? == original.bytes, "it is compressed; use --out");
+    ensure!(!input::is_compressed(&original.bytes), "it is compressed; use --out");
     let path = fs::canonicalize(&original.name)?;
     ensure!(fs::read(&path)? == original.bytes, "it was changed in the meantime");
     for attempt in 1.. {

@@ -17,9 +17,15 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     if !path.is_dir() {
         return Ok(fs::read(path)?);
     }
+    let files = below(path, &|name| is_candidate(name, Format::Crd))?;
+    bundle(files.into_iter().map(|file| (shown(&file), fs::read(&file).map_err(Into::into))))
+}
+
+/// The documents of several named files as one JSON array.
+pub fn bundle(files: impl Iterator<Item = (String, Result<Vec<u8>>)>) -> Result<Vec<u8>> {
     let mut all = Vec::new();
-    for file in below(path, &|name| is_candidate(name, Format::Crd))? {
-        all.extend(manifests(&file).with_context(|| format!("in {}", file.display()))?);
+    for (name, bytes) in files {
+        all.extend(bytes.and_then(|bytes| manifests(&bytes)).with_context(|| format!("in {name}"))?);
     }
     ensure!(!all.is_empty(), "the directory holds no .yaml, .yml or .json document");
     Ok(serde_json::to_vec(&all)?)
@@ -72,8 +78,8 @@ pub fn project(dir: &Path) -> Result<Vec<File>> {
     paths.into_iter().map(read).collect()
 }
 
-fn manifests(file: &Path) -> Result<Vec<Box<RawValue>>> {
-    match Document::new(&fs::read(file)?) {
+fn manifests(bytes: &[u8]) -> Result<Vec<Box<RawValue>>> {
+    match Document::new(bytes) {
         Ok(document) => Ok(document.several()?.into_iter().map(ToOwned::to_owned).collect()),
         Err(InputError::Empty) => Ok(Vec::new()),
         Err(error) => Err(error.into()),

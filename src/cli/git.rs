@@ -5,6 +5,10 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use super::files;
+use crate::documents::is_candidate;
+use crate::formats::Format;
+
 /// A revision that is known to exist, by its commit id.
 pub struct Revision(String);
 
@@ -17,11 +21,35 @@ impl Revision {
         Ok(Self(String::from_utf8(id)?.trim().to_owned()))
     }
 
+    /// A file, or the manifests below a directory as one.
+    pub fn schema(&self, path: &str) -> Result<Vec<u8>> {
+        let (here, path) = (Path::new("."), path.trim_start_matches("./").trim_end_matches('/'));
+        let listed = String::from_utf8(git(
+            here,
+            &["--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", &self.0, "--", path],
+        )?)?;
+        let names: Vec<&str> = listed.split_terminator('\0').collect();
+        ensure!(!names.is_empty(), "the revision has no such path");
+        if names == [path] {
+            return self.blob(here, path);
+        }
+        let is_manifest = |name: &&str| {
+            is_candidate(name, Format::Crd) && !name.strip_prefix(path).unwrap_or(name).contains("/.")
+        };
+        files::bundle(
+            names.into_iter().filter(is_manifest).map(|name| (name.to_owned(), self.blob(here, name))),
+        )
+    }
+
+    fn blob(&self, dir: &Path, path: &str) -> Result<Vec<u8>> {
+        git(dir, &["cat-file", "blob", &format!("{}:./{path}", self.0)])
+    }
+
     /// The file at `path` below `dir`, unless the revision has none.
     pub fn file(&self, dir: &Path, path: &str) -> Result<Option<Vec<u8>>> {
         let is_there =
             !git(dir, &["--literal-pathspecs", "ls-tree", "--name-only", &self.0, "--", path])?.is_empty();
-        is_there.then(|| git(dir, &["cat-file", "blob", &format!("{}:./{path}", self.0)])).transpose()
+        is_there.then(|| self.blob(dir, path)).transpose()
     }
 }
 

@@ -1,13 +1,17 @@
 //! The command line.
 
+mod admin;
 mod annotate;
 mod bump;
 mod capture;
-mod check;
 mod client;
+mod compare;
+mod config;
+mod database;
 mod demo;
 mod documents;
 mod files;
+mod gate;
 mod git;
 mod history;
 mod operand;
@@ -17,11 +21,13 @@ mod serve;
 mod stored;
 mod terminal;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::input;
 use crate::render::{self, Inert};
 use crate::report::Rule;
 
@@ -36,6 +42,11 @@ const STACK_BYTES: usize = 32 << 20;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// The file with a repository's server and waivers [default: the nearest schemagate.toml]
+    #[arg(long, global = true, env = "SCHEMAGATE_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    limits: input::Limits,
 }
 
 #[derive(Subcommand)]
@@ -44,10 +55,10 @@ enum Command {
     Serve(serve::Serve),
     /// Compare two versions, given as files or as references on a server
     #[command(after_help = EXIT_STATUS)]
-    Diff(check::Diff),
+    Diff(compare::Diff),
     /// Find the faults within one version
     #[command(after_help = EXIT_STATUS)]
-    Lint(check::Lint),
+    Lint(compare::Lint),
     /// Find what an upgrade breaks in your own states, code, manifests or configs
     #[command(after_help = EXIT_STATUS)]
     Impact(documents::Impact),
@@ -66,12 +77,31 @@ enum Command {
     Capture(capture::Capture),
     /// Add facts that a schema does not show: forced replacement, defaults, renames
     Annotate(annotate::Annotate),
+    /// Hold a candidate against a subject's policy, without storing it
+    #[command(after_help = EXIT_STATUS)]
+    Check(gate::Check),
+    /// Show or set a subject's policy
+    Policy(gate::Policy),
+    /// Accept findings that would fail a subject's gate
+    Waiver(gate::Waiver),
     /// Store a version on a server
     Publish(stored::Publish),
     /// List a subject's versions on a server
     Versions(stored::Versions),
+    /// Create, list and revoke a server's tokens
+    Token(admin::Token),
+    /// Show who wrote what on a server
+    Audit(admin::Audit),
+    /// Delete a version that was uploaded by mistake
+    Purge(admin::Purge),
+    /// Write everything in a database to an archive
+    Export(database::Transfer),
+    /// Fill an empty database from an archive
+    Import(database::Transfer),
     /// Describe a rule, or list them all
     Explain { rule: Option<Rule> },
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy)]
@@ -84,10 +114,11 @@ enum Outcome {
 
 /// Runs the `schemagate` command with the arguments of this process.
 pub fn run() -> ExitCode {
-    let command = Cli::parse().command;
+    let Cli { command, config, limits } = Cli::parse();
+    limits.apply();
     let runtime =
         tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
-    let outcome = runtime.map_err(Into::into).and_then(|runtime| runtime.block_on(command.run()));
+    let outcome = config::load(config).and_then(|()| runtime?.block_on(command.run()));
     let outcome = outcome.unwrap_or_else(|error| {
         anstream::eprintln!("error: {}", Inert(&format!("{error:#}")));
         Outcome::CouldNotCheck
@@ -108,7 +139,20 @@ impl Command {
             Self::Capture(capture) => capture.run().await?,
             Self::Annotate(annotate) => annotate.run().await?,
             Self::Serve(serve) => serve.run().await?,
-            Self::Publish(publish) => publish.run().await?,
+            Self::Check(check) => return check.run().await,
+            Self::Publish(publish) => return publish.run().await,
+            Self::Token(token) => token.run().await?,
+            Self::Audit(audit) => audit.run().await?,
+            Self::Purge(purge) => purge.run().await?,
+            Self::Export(transfer) => transfer.export().await?,
+            Self::Import(transfer) => transfer.import().await?,
+            Self::Policy(policy) => policy.run().await?,
+            Self::Waiver(waiver) => waiver.run().await?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "schemagate", &mut script);
+                terminal::print(String::from_utf8(script)?)?;
+            }
             Self::Versions(versions) => versions.run().await?,
             Self::Explain { rule: Some(rule) } => terminal::print(render::explain(rule.doc()))?,
             Self::Explain { rule: None } => {

@@ -2,15 +2,17 @@
 
 use std::convert::Infallible;
 use std::fmt;
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use reqwest::Method;
 use serde::Serialize;
 
 use super::client::{Server, version_path};
 use super::files;
+use super::git::Revision;
 use crate::annotations::{self, Annotations, Attached};
 use crate::api::AnnotationList;
 use crate::formats::{Format, Hints, Source};
@@ -21,6 +23,9 @@ use crate::registry::{self, Reference};
 #[derive(Clone)]
 pub enum Operand {
     File(PathBuf),
+    Stdin,
+    /// A revision, and a path from the current directory.
+    Git(String, String),
     Stored(Reference),
 }
 
@@ -30,7 +35,12 @@ impl FromStr for Operand {
     /// A file that exists wins over a reference of the same spelling.
     fn from_str(text: &str) -> Result<Self, Infallible> {
         let path = PathBuf::from(text);
-        Ok(text.parse().ok().filter(|_| !path.exists()).map_or(Self::File(path), Self::Stored))
+        Ok(match text.strip_prefix("git:").and_then(|rest| rest.split_once(':')) {
+            _ if text == "-" => Self::Stdin,
+            _ if path.exists() => Self::File(path),
+            Some((revision, path)) => Self::Git(revision.to_owned(), path.to_owned()),
+            None => text.parse().map_or(Self::File(path), Self::Stored),
+        })
     }
 }
 
@@ -38,6 +48,8 @@ impl fmt::Display for Operand {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::File(path) => path.display().fmt(f),
+            Self::Stdin => f.write_str("standard input"),
+            Self::Git(revision, path) => write!(f, "git:{revision}:{path}"),
             Self::Stored(reference) => reference.fmt(f),
         }
     }
@@ -77,6 +89,10 @@ impl PairOptions {
         new: &Operand,
         server: &Server,
     ) -> Result<(Format, Schema, Schema)> {
+        ensure!(
+            !matches!((old, new), (Operand::Stdin, Operand::Stdin)),
+            "only one schema can come from standard input"
+        );
         let ((from, old), (to, new)) = tokio::try_join!(
             old.load(&self.files, &self.from_annotations, server),
             new.load(&self.files, &self.to_annotations, server)
@@ -89,6 +105,28 @@ impl PairOptions {
 }
 
 impl Operand {
+    /// The name of the file in the repository, if it is one.
+    pub fn file(&self) -> Option<String> {
+        if let Self::File(path) = self { Some(files::shown(path)) } else { None }
+    }
+
+    pub fn read_local(&self) -> Result<Vec<u8>> {
+        self.bytes().with_context(|| format!("cannot read {self}"))
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>> {
+        match self {
+            Self::File(path) => files::read(path),
+            Self::Stdin => {
+                let mut bytes = Vec::new();
+                std::io::stdin().read_to_end(&mut bytes)?;
+                Ok(bytes)
+            }
+            Self::Git(revision, path) => Revision::find(revision, Path::new("."))?.schema(path),
+            Self::Stored(_) => bail!("it is not a file"),
+        }
+    }
+
     /// The model, with the annotations that the server has for it and then those in `annotation_files`.
     pub async fn load(
         &self,
@@ -98,12 +136,12 @@ impl Operand {
     ) -> Result<(Format, Schema)> {
         let load = async {
             let (bytes, hints, mut attached) = match self {
-                Self::File(path) => (
-                    files::read(path)?.into(),
+                Self::Stored(reference) => fetch(reference, server).await?,
+                _ => (
+                    self.bytes()?.into(),
                     Hints { format: options.format, provider: options.provider.clone() },
                     Vec::new(),
                 ),
-                Self::Stored(reference) => fetch(reference, server).await?,
             };
             let annotation_files = annotation_files.to_vec();
             let parse = move || -> Result<_> {
@@ -122,7 +160,7 @@ impl Operand {
 }
 
 /// The facts in a file, under its name.
-pub fn read_annotations(path: &std::path::Path, schema: &Schema) -> Result<Attached> {
+pub fn read_annotations(path: &Path, schema: &Schema) -> Result<Attached> {
     let read = || anyhow::Ok(Annotations::read(&std::fs::read(path)?, schema)?);
     let annotations = read().with_context(|| format!("cannot take annotations from {}", path.display()))?;
     Ok(Attached { source: path.file_name().unwrap_or_default().display().to_string(), annotations })

@@ -1,18 +1,26 @@
 //! Showing a report, and the exit status that it gives.
 
-use anyhow::Result;
+use std::path::PathBuf;
+use std::str::FromStr;
 
-use super::Outcome;
-use super::terminal::{self, Output};
-use crate::render::Text;
-use crate::report::{Filter, Report, Rule, Severity, Verdict};
+use anyhow::{Context, Result};
+use chrono::Utc;
+use clap::ValueEnum;
+
+use super::{Outcome, config, terminal};
+use crate::policy;
+use crate::render::{Rendering, Subject, Text};
+use crate::report::{Filter, GateResult, Report, Rule, Severity};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Report")]
 pub struct Reporting {
     #[arg(long, short, default_value = "text")]
-    output: Output,
-    /// Show only these severities [default: all, but text leaves out info]
+    output: Rendering,
+    /// Also write the report to a file, as in markdown=comment.md
+    #[arg(long, value_name = "OUTPUT=FILE")]
+    save: Vec<Copy>,
+    /// Show only these severities [default: all in JSON and Markdown, and otherwise all but info]
     #[arg(long, value_delimiter = ',')]
     severity: Vec<Severity>,
     /// Show only these rules
@@ -26,29 +34,76 @@ pub struct Reporting {
     allow_undecided: bool,
 }
 
+#[derive(Clone)]
+struct Copy(Rendering, PathBuf);
+
+impl FromStr for Copy {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (rendering, path) =
+            text.split_once('=').ok_or("write an output and a file, as in junit=report.xml")?;
+        Ok(Self(Rendering::from_str(rendering, true)?, path.into()))
+    }
+}
+
 impl Reporting {
+    /// Shows the report, with the repository's waivers applied, or that there is none.
+    ///
     /// Filters narrow what is shown, never the verdict or the exit status.
-    pub fn show(self, report: &Report) -> Result<Outcome> {
-        let mut filter = Filter { severities: self.severity, rules: self.rule, entity: self.entity };
-        if self.output == Output::Text && filter.severities.is_empty() && filter.rules.is_empty() {
-            filter.severities = vec![Severity::Breaking, Severity::Undecided, Severity::Warning];
+    pub async fn show(
+        self,
+        subject: Subject,
+        check: impl Future<Output = Result<Report>>,
+    ) -> Result<Outcome> {
+        let progress = terminal::progress(format!("Checking {}", subject.title));
+        let checked = check.await;
+        drop(progress);
+        let mut report = match checked {
+            Ok(report) => report,
+            Err(error) => {
+                self.emit(|rendering, _| Ok(rendering.render_failure(&format!("{error:#}"), &subject)))?;
+                return Err(error);
+            }
+        };
+        let waivers = &config::get().waivers;
+        if !waivers.is_empty() {
+            if report.gate.is_none() {
+                policy::gate_breaks(&mut report, self.allow_undecided);
+            }
+            policy::waive(&mut report, waivers, Utc::now().date_naive());
         }
-        let shown = report.showing(report.findings.iter().filter(|finding| filter.matches(finding)));
-        match self.output {
-            Output::Text => terminal::print(Text(&shown))?,
-            Output::Json => terminal::print_json(&shown)?,
+
+        let filter = Filter {
+            severities: self.severity.clone(),
+            rules: self.rule.clone(),
+            entity: self.entity.clone(),
+        };
+        self.emit(|rendering, is_for_terminal| {
+            let shown = report.showing(filter.apply(&report, rendering.shows_info()));
+            Ok(match rendering {
+                Rendering::Text if is_for_terminal => Text(&shown).to_string(),
+                Rendering::Json => serde_json::to_string_pretty(&shown)? + "\n",
+                _ => rendering.render(&shown, &subject),
+            })
+        })?;
+        Ok(outcome(&report, self.allow_undecided))
+    }
+
+    fn emit(&self, render: impl Fn(Rendering, bool) -> Result<String>) -> Result<()> {
+        for Copy(rendering, path) in &self.save {
+            std::fs::write(path, render(*rendering, false)?)
+                .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        Ok(outcome(report, self.allow_undecided))
+        terminal::print(render(self.output, true)?)
     }
 }
 
 pub fn outcome(report: &Report, allow_undecided: bool) -> Outcome {
-    match report.verdict {
-        Verdict::Breaking => Outcome::FoundBreak,
-        _ if report.findings.iter().any(|finding| finding.rule == Rule::DocumentUnreadable) => {
-            Outcome::CouldNotCheck
-        }
-        Verdict::Undecided if !allow_undecided => Outcome::Undecided,
-        Verdict::Undecided | Verdict::Compatible => Outcome::Passed,
+    match report.result(allow_undecided) {
+        GateResult::Failed => Outcome::FoundBreak,
+        GateResult::Undecided if report.has_unreadable_file() => Outcome::CouldNotCheck,
+        GateResult::Undecided => Outcome::Undecided,
+        GateResult::Passed => Outcome::Passed,
     }
 }

@@ -9,6 +9,7 @@ use super::client::{Refused, Server};
 use super::reporting::Reporting;
 use super::{Outcome, files};
 use crate::documents::terraform::Project;
+use crate::render::Subject;
 use crate::report::ProviderUse;
 use crate::requirements;
 
@@ -28,17 +29,26 @@ pub struct Requirements {
 
 impl Requirements {
     pub async fn run(self) -> Result<Outcome> {
-        let files = files::project(&self.dir)?;
-        let mut report =
-            tokio::task::spawn_blocking(move || requirements::check(&Project::read(&files))).await?;
-        for provider in report.providers.iter_mut().filter(|_| !self.offline) {
-            // The findings do not depend on the store, so they are shown without it.
-            if let Err(error) = add_stored(provider, &self.server).await {
-                report.not_checked.push(format!("Stored versions were not looked up: {error}."));
-                break;
+        let Self { dir, offline, server, reporting } = self;
+        let check = async {
+            let files = files::project(&dir)?;
+            let mut report =
+                tokio::task::spawn_blocking(move || requirements::check(&Project::read(&files))).await?;
+            for provider in report.providers.iter_mut().filter(|_| !offline) {
+                // The findings do not depend on the store, so they are shown without it.
+                if let Err(error) = add_stored(provider, &server).await {
+                    report.not_checked.push(format!("Stored versions were not looked up: {error}."));
+                    break;
+                }
             }
-        }
-        self.reporting.show(&report)
+            Ok(report)
+        };
+        reporting
+            .show(
+                Subject { title: format!("the requirements of {}", dir.display()), ..Subject::default() },
+                check,
+            )
+            .await
     }
 }
 

@@ -2,111 +2,156 @@
 
 use std::io::IsTerminal;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use sqlx::postgres::PgConnectOptions;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::watch;
 use tracing_subscriber::EnvFilter;
 
+use super::database::Database;
 use super::{demo, terminal};
-use crate::api;
-use crate::registry::Registry;
+use crate::access::Identity;
+use crate::registry::{self, Registry};
 use crate::store::Store;
-use crate::store::cluster::{self, Cluster};
+use crate::{api, dashboard};
 
 /// How long requests in flight get to finish after a signal.
 const GRACE: Duration = Duration::from_secs(15);
+const ADMIN_TOKEN: &str = "SCHEMAGATE_ADMIN_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Serve {
     /// The address to listen on
     #[arg(long, env = "SCHEMAGATE_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// Allow an address other than loopback, where anyone who reaches it can read and publish
-    #[arg(long, env = "SCHEMAGATE_ALLOW_UNAUTHENTICATED")]
-    allow_unauthenticated: bool,
-    /// An outside PostgreSQL to use instead of the private one
-    #[arg(long, env = "DATABASE_URL", value_name = "URL", hide_env_values = true)]
-    database_url: Option<String>,
+    /// A file that holds the first admin token [default: the token in SCHEMAGATE_ADMIN_TOKEN, if any]
+    #[arg(long, env = "SCHEMAGATE_ADMIN_TOKEN_FILE", value_name = "FILE")]
+    admin_token_file: Option<PathBuf>,
+    /// Write the log as lines of JSON
+    #[arg(long, env = "SCHEMAGATE_LOG_JSON")]
+    log_json: bool,
     /// Load example schemas, and print requests to try
     #[arg(long)]
     demo: bool,
     #[command(flatten)]
-    cluster: cluster::Settings,
+    database: Database,
+    #[command(flatten)]
+    http: api::Settings,
+    #[command(flatten)]
+    registry: registry::Settings,
 }
 
 impl Serve {
     pub async fn run(self) -> Result<()> {
+        self.start_log();
+        let stopping = stop_signal()?;
+        let addresses: Vec<SocketAddr> =
+            tokio::net::lookup_host(&self.listen).await.with_context(|| self.cannot_listen())?.collect();
+        // Binding first makes a taken port fail at once. Beyond loopback, the database has to say whether tokens exist.
+        let may_listen =
+            self.http.allow_unauthenticated || addresses.iter().all(|address| address.ip().is_loopback());
+        let listener = if may_listen { Some(self.bind(&addresses).await?) } else { None };
+
+        let database = tokio::select! {
+            database = self.database.start() => database?,
+            () = stopped(stopping.clone()) => return Ok(()),
+        };
+        let serve = async {
+            let registry = tokio::select! {
+                registry = self.open(database.options.clone()) => registry?,
+                () = stopped(stopping.clone()) => return Ok(()),
+            };
+            let listener = match listener {
+                Some(listener) => listener,
+                None => self.bind_with_tokens(&addresses, &registry).await?,
+            };
+            self.serve(listener, registry, stopping).await
+        };
+        let served = serve.await;
+        database.stop().await;
+        served
+    }
+
+    fn start_log(&self) {
         let filter =
             EnvFilter::try_from_env("SCHEMAGATE_LOG").unwrap_or_else(|_| EnvFilter::new("info,sqlx=error"));
         let log =
             tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(std::io::stderr);
-        log.with_ansi(std::io::stderr().is_terminal()).init();
-        let stopping = stop_signal()?;
-        // Binding first makes a taken port fail at once, before a database is started for nothing.
-        let listener = self.bind().await?;
-
-        if let Some(url) = self.database_url.as_deref().filter(|url| !url.is_empty()) {
-            ensure!(
-                url.starts_with("postgres://") || url.starts_with("postgresql://"),
-                "DATABASE_URL must start with postgres://"
-            );
-            return self.serve(listener, url.parse().context("DATABASE_URL is not valid")?, stopping).await;
+        if self.log_json {
+            log.json().with_span_list(false).init();
+        } else {
+            log.with_ansi(std::io::stderr().is_terminal()).init();
         }
-        let cluster = tokio::select! {
-            cluster = Cluster::start(&self.cluster) => cluster?,
-            () = stopped(stopping.clone()) => return Ok(()),
-        };
-        let served = self.serve(listener, cluster.connect_options(), stopping).await;
-        cluster.stop().await;
-        served
+        // A panic's message may quote a user's document, so only its place is logged.
+        std::panic::set_hook(Box::new(|panic| {
+            tracing::error!(at = panic.location().map(ToString::to_string), "panicked")
+        }));
     }
 
-    async fn bind(&self) -> Result<TcpListener> {
-        let cannot_listen = || format!("cannot listen on {}", self.listen);
-        let addresses: Vec<SocketAddr> =
-            tokio::net::lookup_host(&self.listen).await.with_context(cannot_listen)?.collect();
+    fn cannot_listen(&self) -> String {
+        format!("cannot listen on {}", self.listen)
+    }
+
+    async fn bind(&self, addresses: &[SocketAddr]) -> Result<TcpListener> {
+        TcpListener::bind(addresses).await.with_context(|| self.cannot_listen())
+    }
+
+    async fn bind_with_tokens(&self, addresses: &[SocketAddr], registry: &Registry) -> Result<TcpListener> {
         ensure!(
-            self.allow_unauthenticated || addresses.iter().all(|address| address.ip().is_loopback()),
-            "{} is not a loopback address, and the server asks for no credentials; pass --allow-unauthenticated if that is what you want",
+            registry.authenticate(None).await?.caller().identity != Identity::Local,
+            "{} is not a loopback address, and no token exists; set {ADMIN_TOKEN}, or pass --allow-unauthenticated if anyone may do anything",
             self.listen
         );
-        TcpListener::bind(addresses.as_slice()).await.with_context(cannot_listen)
+        self.bind(addresses).await
+    }
+
+    async fn open(&self, database: PgConnectOptions) -> Result<Registry> {
+        let store = Store::open(database).await.context("cannot open the database")?;
+        let registry = Registry::open(store, self.registry.clone()).await?;
+        let secret = match &self.admin_token_file {
+            Some(path) => Some(
+                std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?,
+            ),
+            None => std::env::var(ADMIN_TOKEN).ok().filter(|secret| !secret.is_empty()),
+        };
+        if let Some(secret) = secret {
+            registry.bootstrap(secret.trim()).await?;
+        }
+        Ok(registry)
     }
 
     async fn serve(
         &self,
         listener: TcpListener,
-        database: PgConnectOptions,
+        registry: Registry,
         stopping: watch::Receiver<bool>,
     ) -> Result<()> {
-        let store = tokio::select! {
-            store = Store::open(database) => store.map_err(|error| anyhow!("cannot open the database: {error}"))?,
-            () = stopped(stopping.clone()) => return Ok(()),
-        };
-        let registry = Arc::new(Registry::open(store).await?);
         let url = format!("http://{}", listener.local_addr()?);
-        let mut greeting = format!("schemagate is listening on {url} (API documentation: {url}/docs/)\n");
+        let mut greeting = format!(
+            "schemagate is listening on {url} (the dashboard; API documentation is at {url}/docs/)\n"
+        );
         if self.demo {
             greeting += &demo::load(&registry, &url).await?;
         }
         terminal::print(greeting)?;
 
-        let server = axum::serve(listener, api::router(Arc::clone(&registry)))
-            .with_graceful_shutdown(stopped(stopping.clone()));
+        let server = api::serve(
+            listener,
+            registry.clone(),
+            self.http.clone(),
+            dashboard::pages(),
+            stopped(stopping.clone()),
+        );
         let out_of_patience = async {
             stopped(stopping).await;
             tokio::time::sleep(GRACE).await;
         };
         tokio::select! {
-            served = server => {
-                served?;
-                registry.close().await;
-            }
+            () = server => registry.close().await,
             () = out_of_patience => tracing::warn!("stopping with requests still in flight"),
         }
         Ok(())

@@ -6,12 +6,14 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use reqwest::{Method, StatusCode};
 
 use super::client::{Refused, Server, version_path};
-use super::files;
 use super::operand::FileOptions;
+use super::reporting::outcome;
 use super::terminal::{self, Output};
+use super::{Outcome, files};
 use crate::api::{Problem, VersionList};
 use crate::registry::{Label, Reference, SubjectName, VersionInfo};
-use crate::render::Inert;
+use crate::render::{Inert, Text};
+use crate::report::Filter;
 use crate::version::Scheme;
 
 const USAGE: &str = "\
@@ -45,7 +47,7 @@ pub struct Upload {
 }
 
 impl Publish {
-    pub async fn run(self) -> Result<()> {
+    pub async fn run(self) -> Result<Outcome> {
         let Self { target, path, upload, server } = self;
         let mut uploads = match path {
             Some(file) if target.contains('@') => vec![(target.parse().map_err(Error::msg)?, file)],
@@ -70,11 +72,16 @@ impl Publish {
         });
         for (reference, file) in uploads {
             let body = files::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-            publish(&server, &reference, body, &upload)
-                .await
-                .with_context(|| format!("cannot publish {}", file.display()))?;
+            let Err(error) = publish(&server, &reference, body, &upload).await else { continue };
+            let Some(report) = error.downcast_ref().and_then(|Refused(problem)| problem.report.as_ref())
+            else {
+                return Err(error.context(format!("cannot publish {}", file.display())));
+            };
+            let shown = report.showing(Filter::default().apply(report, false));
+            terminal::print(format!("{}{reference} was not published.\n", Text(&shown)))?;
+            return Ok(outcome(report, false));
         }
-        Ok(())
+        Ok(Outcome::Passed)
     }
 }
 

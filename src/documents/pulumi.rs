@@ -1,7 +1,7 @@
 //! The output of `pulumi stack export`, and the checkpoint files of self-managed backends.
 
 use super::source::Text;
-use super::{Data, Instance, Role, Selector, Tree, Unreadable, json};
+use super::{Data, Instance, Role, Selector, Tree, Unreadable};
 use crate::model::{EntityId, EntityKind};
 use crate::report::DocumentKind;
 
@@ -13,7 +13,7 @@ const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
 pub fn read(text: &Text, instances: &mut Vec<Instance>) -> Result<DocumentKind, Unreadable> {
     let not_a_stack = || Unreadable::new("it is not a Pulumi stack's state; run `pulumi stack export`");
-    let mut export = text.is_json().then(|| json::parse(text)).ok_or_else(not_a_stack)??;
+    let mut export = text.json().map_err(|error| if text.is_json() { error } else { not_a_stack() })?;
     let deployment = match export.take("checkpoint") {
         Some(mut checkpoint) => checkpoint.take("latest"),
         None => Some(export.take("deployment").ok_or_else(not_a_stack)?),

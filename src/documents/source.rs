@@ -31,6 +31,13 @@ impl<'a> Text<'a> {
         input::opens_like_json(self.content)
     }
 
+    /// The file as JSON, or else the one JSON object that a log holds.
+    pub fn json(&self) -> Result<Tree, Unreadable> {
+        json::parse(self).or_else(|error| {
+            json::parse(&Text::new(&input::within_log(self.content).ok_or(error)?, self.file))
+        })
+    }
+
     /// The documents that are not empty.
     pub fn documents(&self, booleans: yaml::Booleans) -> Result<Vec<Tree>, Unreadable> {
         if self.is_json() { Ok(vec![json::parse(self)?]) } else { yaml::parse(self, booleans) }

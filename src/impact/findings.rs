@@ -124,14 +124,7 @@ impl<'f> Findings<'f> {
     pub fn open(&mut self, workspace: &Workspace) {
         self.first_document = self.documents.len();
         for (file, read) in &workspace.files {
-            let status = if read.is_ok() { DocumentStatus::Unaffected } else { DocumentStatus::Unreadable };
-            self.documents.push(DocumentResult {
-                file: file.clone(),
-                kind: read.as_ref().ok().copied(),
-                status,
-                checked: 0,
-                skipped: 0,
-            });
+            self.documents.push(DocumentResult::new(file, read.as_ref().ok().copied()));
             if let Err(unreadable) = read {
                 let mut finding = unreadable.finding(file);
                 let locations = std::mem::take(&mut finding.locations);

@@ -1,21 +1,52 @@
 //! From the bytes that people send to JSON text: decompression, text encoding and YAML.
 
 mod json;
+mod tidy;
 mod yaml;
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::sync::OnceLock;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 pub use json::{Entries, Unique, normalise_numbers};
+pub use tidy::within_log;
 pub use yaml::options as yaml_options;
 
 const MIB: usize = 1 << 20;
-/// The most that one file may hold once decompressed. Real Pulumi schemas reach 184 MB.
-pub const MAX_BYTES: usize = 512 * MIB;
+
+/// The limits on every file that this process reads.
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Limits on files")]
+pub struct Limits {
+    /// The most that one file may hold, decompressed. Real Pulumi schemas reach 184 MB
+    #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_FILE_MIB", value_name = "MIB", default_value_t = DEFAULT.max_file_mib)]
+    max_file_mib: u32,
+    /// How many values the aliases of a YAML file may add to it
+    #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_ALIAS_NODES", value_name = "COUNT", default_value_t = DEFAULT.max_alias_nodes)]
+    max_alias_nodes: u32,
+}
+
+const DEFAULT: Limits = Limits { max_file_mib: 512, max_alias_nodes: 1_000_000 };
+static LIMITS: OnceLock<Limits> = OnceLock::new();
+
+impl Limits {
+    /// To be called once, before anything is read.
+    pub fn apply(self) {
+        LIMITS.get_or_init(|| self);
+    }
+
+    fn current() -> Self {
+        *LIMITS.get().unwrap_or(&DEFAULT)
+    }
+}
+
+pub fn max_bytes() -> usize {
+    Limits::current().max_file_mib as usize * MIB
+}
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b];
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
@@ -24,7 +55,7 @@ const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 pub enum InputError {
     #[error("the file is empty")]
     Empty,
-    #[error("the file holds more than the limit of {} MiB", MAX_BYTES / MIB)]
+    #[error("the file holds more than the limit of {} MiB (--max-file-mib)", max_bytes() / MIB)]
     TooLarge,
     #[error("the {codec} data is damaged or cut short: {cause}")]
     Compression { codec: &'static str, cause: std::io::Error },
@@ -51,22 +82,34 @@ impl InputError {
     }
 }
 
+pub fn is_compressed(bytes: &[u8]) -> bool {
+    bytes.starts_with(GZIP_MAGIC) || bytes.starts_with(ZSTD_MAGIC)
+}
+
 /// Unpacks gzip and zstd, recognised by their first bytes. Anything else is returned as it is.
 pub fn decompress(bytes: &[u8]) -> Result<Cow<'_, [u8]>, InputError> {
+    decompress_within(bytes, max_bytes())
+}
+
+pub fn decompress_within(bytes: &[u8], limit: usize) -> Result<Cow<'_, [u8]>, InputError> {
     let unpacked = if bytes.starts_with(GZIP_MAGIC) {
-        Cow::Owned(unpack("gzip", Ok(flate2::bufread::MultiGzDecoder::new(bytes)))?)
+        Cow::Owned(unpack("gzip", Ok(flate2::bufread::MultiGzDecoder::new(bytes)), limit)?)
     } else if bytes.starts_with(ZSTD_MAGIC) {
-        Cow::Owned(unpack("zstd", zstd::Decoder::with_buffer(bytes))?)
+        Cow::Owned(unpack("zstd", zstd::Decoder::with_buffer(bytes), limit)?)
     } else {
         Cow::Borrowed(bytes)
     };
-    if unpacked.len() > MAX_BYTES { Err(InputError::TooLarge) } else { Ok(unpacked) }
+    if unpacked.len() > limit { Err(InputError::TooLarge) } else { Ok(unpacked) }
 }
 
-fn unpack(codec: &'static str, decoder: std::io::Result<impl Read>) -> Result<Vec<u8>, InputError> {
+fn unpack(
+    codec: &'static str,
+    decoder: std::io::Result<impl Read>,
+    limit: usize,
+) -> Result<Vec<u8>, InputError> {
     let mut unpacked = Vec::new();
     decoder
-        .and_then(|decoder| decoder.take(MAX_BYTES as u64 + 1).read_to_end(&mut unpacked))
+        .and_then(|decoder| decoder.take(limit as u64 + 1).read_to_end(&mut unpacked))
         .map_err(|cause| InputError::Compression { codec, cause })?;
     Ok(unpacked)
 }
@@ -89,11 +132,22 @@ impl<'a> Document<'a> {
         let Err(json_error) = serde_json::from_str::<IgnoredAny>(&text) else {
             return Ok(Self { json: text, converted: false });
         };
-        if opens_like_json(start) {
-            let hint = if json_error.is_eof() { " (is the file cut short?)" } else { "" };
-            return Err(InputError::Syntax { language: "JSON", cause: format!("{json_error}{hint}") });
+        let tidied = |json: String| {
+            serde_json::from_str::<IgnoredAny>(&json).map(|_| Self { json: json.into(), converted: false })
+        };
+        let read = if opens_like_json(start) {
+            tidy::without_comments(&text).map_or(Err(json_error), tidied).map_err(|error| {
+                let hint = if error.is_eof() { " (is the file cut short?)" } else { "" };
+                InputError::Syntax { language: "JSON", cause: format!("{error}{hint}") }
+            })
+        } else {
+            yaml::to_json(&text).map(|json| Self { json: json.into(), converted: true })
+        };
+        // To YAML, a log may also be one long string.
+        match read {
+            Ok(document) if !document.json.starts_with('"') => Ok(document),
+            other => within_log(&text).and_then(|json| tidied(json).ok()).map_or(other, Ok),
         }
-        Ok(Self { json: Cow::Owned(yaml::to_json(&text)?), converted: true })
     }
 
     /// A part of another document, which is known to be well formed.
@@ -129,9 +183,13 @@ impl<'a> Document<'a> {
 
 /// YAML is forgiving enough to misread damaged JSON, so what opens like JSON must be JSON.
 pub fn opens_like_json(text: &str) -> bool {
-    let comments =
-        text.split_inclusive('\n').take_while(|line| line.trim().is_empty() || line.starts_with("//"));
-    let start = text[comments.map(str::len).sum::<usize>()..].trim_start();
+    let mut start = text.trim_start();
+    while let Some((_, rest)) = [("//", "\n"), ("/*", "*/")]
+        .iter()
+        .find_map(|(open, close)| start.strip_prefix(open)?.split_once(close))
+    {
+        start = rest.trim_start();
+    }
     // A bare key opens YAML, and a second brace a template.
     start.strip_prefix(['{', '[']).is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
         && !start.starts_with("{{")

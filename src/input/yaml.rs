@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{InputError, MAX_BYTES};
+use super::{InputError, Limits, max_bytes};
 
 /// As deep as `serde_json` goes.
 const MAX_DEPTH: usize = 127;
@@ -33,7 +33,7 @@ pub fn to_json(text: &str) -> Result<String, InputError> {
 
 pub fn options(text: &str) -> serde_saphyr::Options {
     // Room for any file of this size and for aliases in reason, but not for an alias bomb.
-    let nodes = text.len() + 1_000_000;
+    let nodes = text.len() + Limits::current().max_alias_nodes as usize;
     serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
@@ -42,7 +42,8 @@ pub fn options(text: &str) -> serde_saphyr::Options {
             max_nodes: nodes,
             max_events: 2 * nodes,
             max_documents: nodes,
-            max_total_scalar_bytes: MAX_BYTES,
+            // An alias copies its strings, so a few of them can stand for far more text than the file has.
+            max_total_scalar_bytes: max_bytes().min(text.len() + 64 * nodes),
             enforce_alias_anchor_ratio: false,
         },
     }

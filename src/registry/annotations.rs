@@ -3,6 +3,7 @@
 use bytes::Bytes;
 
 use super::{Error, Reference, Registry, Result};
+use crate::access::Scope;
 use crate::annotations::{Annotations, Attached};
 use crate::store::{Packed, VersionRow};
 
@@ -32,7 +33,7 @@ impl Registry {
         source: &str,
         new: Option<&Attached>,
     ) -> Result<()> {
-        let (mut lock, subject) = self.lock_existing(&reference.subject).await?;
+        let (mut lock, subject) = self.lock_existing(&reference.subject, Scope::Admin).await?;
         let version = subject.find(reference)?;
         let mut all = match &version.annotations {
             Some(digest) => unpack(&lock.source(digest).await?)?,
@@ -47,7 +48,11 @@ impl Registry {
             .transpose()
             .map_err(Error::internal)?;
         lock.set_annotations(version, packed.as_ref()).await?;
-        Ok(lock.commit().await?)
+        let action = if new.is_some() { "annotate" } else { "remove-annotations" };
+        lock.commit(&self.did(action, serde_json::json!({"version": version.label, "source": source})))
+            .await?;
+        self.prepare_steps(reference.clone());
+        Ok(())
     }
 
     pub(super) async fn annotations_of(&self, version: &VersionRow) -> Result<Vec<Attached>> {

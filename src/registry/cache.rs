@@ -12,7 +12,6 @@ use crate::model::{Field, Schema, Shape};
 use crate::report::{Finding, Report};
 use crate::store::{Digest, VersionRow};
 
-const BYTES_EACH: u64 = 256 << 20;
 const EXPECTED_ITEMS: usize = 1000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -47,13 +46,13 @@ pub struct Caches {
     pub reports: Cache<Question, Arc<Report>, Bytes>,
 }
 
-impl Default for Caches {
-    fn default() -> Self {
-        Self { schemas: cache(), reports: cache() }
+impl Caches {
+    pub fn new(bytes_each: u64) -> Self {
+        Self { schemas: cache(bytes_each), reports: cache(bytes_each) }
     }
 }
 
-fn cache<K: Eq + Hash, V: Clone>() -> Cache<K, V, Bytes>
+fn cache<K: Eq + Hash, V: Clone>(bytes: u64) -> Cache<K, V, Bytes>
 where
     Bytes: Weighter<K, V>,
 {
@@ -61,7 +60,7 @@ where
     let options = OptionsBuilder::new()
         .shards(1)
         .estimated_items_capacity(EXPECTED_ITEMS)
-        .weight_capacity(BYTES_EACH)
+        .weight_capacity(bytes)
         .build();
     Cache::with_options(
         options.expect("both capacities are set"),

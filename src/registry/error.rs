@@ -1,9 +1,11 @@
 //! Everything that a use case can refuse.
 
 use super::{Label, Reference, SubjectName};
+use crate::access::Denial;
 use crate::compat::ScopeError;
 use crate::formats::{Differences, Format, ReadError};
 use crate::input::InputError;
+use crate::report::Report;
 use crate::version::Scheme;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,12 +18,30 @@ pub enum Error {
     UnknownVersion { reference: Reference, hint: String },
     #[error(transparent)]
     Scope(#[from] ScopeError),
-    #[error("`latest` names the highest release, so nothing can be published as it")]
+    #[error(transparent)]
+    Denied(#[from] Denial),
+    #[error("the server is busy: {0}")]
+    Busy(String),
+    #[error("the documents hold more than the limit of {0} MiB (--max-documents-mib)")]
+    DocumentsTooLarge(u32),
+    #[error("{0} does not pass the subject's policy; the report says why")]
+    PolicyViolated(Reference, Box<Report>),
+    #[error("{0} was purged, and its label cannot be used again")]
+    Purged(Reference),
+    #[error("{0}")]
+    InvalidWaiver(&'static str),
+    #[error("{subject} has no waiver {id}")]
+    UnknownWaiver { subject: SubjectName, id: i64 },
+    #[error("{0}")]
+    InvalidToken(String),
+    #[error("there is no token {0}")]
+    UnknownToken(i64),
+    #[error("`latest` names the highest release, so nothing can be published or purged as it")]
     ReservedLabel,
     #[error("{label} does not fit the {scheme} ordering of {subject}")]
-    LabelOutsideScheme { subject: SubjectName, label: Label, scheme: Scheme },
+    LabelOutsideScheme { subject: String, label: Label, scheme: Scheme },
     #[error("the {scheme} ordering cannot read all versions of {subject}, or takes two of them for one")]
-    SchemeDoesNotFit { subject: SubjectName, scheme: Scheme },
+    SchemeDoesNotFit { subject: String, scheme: Scheme },
     #[error(
         "{subject}@{stored} exists with other content, and versions are immutable; places that differ: {}, starting with {}",
         .differences.count,
@@ -29,7 +49,7 @@ pub enum Error {
     )]
     VersionConflict { subject: SubjectName, stored: String, differences: Differences },
     #[error("{subject} holds {stored} schemas, and this is a {sent} schema")]
-    SubjectHasOtherFormat { subject: SubjectName, stored: Format, sent: Format },
+    SubjectHasOtherFormat { subject: String, stored: Format, sent: Format },
     #[error("a {from} schema cannot be compared with a {to} schema")]
     FormatsDiffer { from: Format, to: Format },
     #[error("the annotations cannot be used: {0}")]

@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::steps::Pair;
+use super::steps::{self, Pair};
 use super::{Error, Label, Reference, Registry, Result, Subject, SubjectName, VersionInfo};
 use crate::compat::{self, ScopeError};
 use crate::documents::{File, Workspace};
 use crate::history::{self, Event, Goal, Schemas, Step, Trace, UpgradePath};
 use crate::impact;
 use crate::model::{EntityId, EntityKind, Name, Route, Schema, Side};
-use crate::report::{BumpCheck, Summary, Verdict};
+use crate::report::{BumpCheck, Report, Summary, Verdict};
 use crate::requirements::Constraint;
-use crate::store::VersionRow;
+use crate::store::{VersionRow, Wanted};
 
 /// A version, and how it compares with its predecessor.
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -46,22 +46,43 @@ pub struct History {
     pub events: Vec<Event>,
 }
 
+impl ReleaseChange {
+    fn new(subject: &Subject, (previous, version): Pair, report: &Report) -> Self {
+        let bump = report.bump.map(|bump| bump.labelled(subject.parse(previous), subject.parse(version)));
+        Self { previous: previous.label.clone(), verdict: report.verdict, summary: report.summary, bump }
+    }
+}
+
 impl Registry {
+    /// What the newest version of each subject changed, where that is worked out. The rest is begun, and not waited for.
+    pub async fn last_changes(&self, subjects: &[Subject]) -> Result<Vec<Option<ReleaseChange>>> {
+        let pairs: Vec<Option<Pair>> = subjects
+            .iter()
+            .map(|subject| subject.newest().and_then(|new| Some((subject.predecessor(new)?, new))))
+            .collect();
+        let keys: Vec<_> = subjects
+            .iter()
+            .zip(&pairs)
+            .filter_map(|(subject, pair)| Some(steps::key(subject, (*pair)?)))
+            .collect();
+        let rows = self.store.steps(&keys, Wanted::Of(&[])).await?;
+        let change = |(subject, pair): (&Subject, Option<Pair>)| {
+            let (pair, row) = (pair?, rows.get(&steps::key(subject, pair?)));
+            if row.is_none() {
+                self.prepare_steps(format!("{}@{}", subject.name(), pair.1.label).parse().ok()?);
+            }
+            Some(ReleaseChange::new(subject, pair, &steps::read(row?).ok()?))
+        };
+        Ok(subjects.iter().zip(pairs).map(change).collect())
+    }
+
     pub async fn timeline(&self, subject: &Subject, versions: &[&VersionRow]) -> Result<Vec<Release>> {
         let pairs: Vec<Pair> =
             versions.iter().filter_map(|&new| Some((subject.predecessor(new)?, new))).collect();
         let mut reports = self.step_reports(subject, &pairs, Some(&BTreeSet::new())).await?.into_iter();
         let release = |&version: &&VersionRow| {
             let change = subject.predecessor(version).and_then(|previous| {
-                let report = reports.next()?;
-                let bump =
-                    report.bump.map(|bump| bump.labelled(subject.parse(previous), subject.parse(version)));
-                Some(ReleaseChange {
-                    previous: previous.label.clone(),
-                    verdict: report.verdict,
-                    summary: report.summary,
-                    bump,
-                })
+                Some(ReleaseChange::new(subject, (previous, version), &reports.next()?))
             });
             Release { version: subject.version_info(version), change }
         };
@@ -167,6 +188,7 @@ impl Registry {
         let (subject, version) = self.resolve(from).await?;
         let (format, label) = (subject.format(), version.label.clone());
         let old = self.load(&version, format).await?;
+        let [files] = self.unpack([files]).await?;
         let (entities, goal) = self
             .compute(move || {
                 let documents = (!files.is_empty()).then(|| Workspace::read(&files, format));

@@ -1,54 +1,108 @@
-//! The use cases, between the store below and the API above.
+//! The use cases, between the store below and the API and the dashboard above.
+//!
+//! A registry is always some caller's, and finds or locks a subject only if that caller may.
 
 mod annotations;
 mod cache;
 mod documents;
 mod error;
+mod gate;
 mod history;
 mod names;
 mod publish;
 mod reports;
 mod steps;
 mod subject;
+mod tokens;
+mod workers;
 
-use std::num::NonZero;
+use std::ops::Deref;
 use std::sync::Arc;
 
-use tokio::sync::{Mutex, Semaphore};
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
 
 pub use error::Error;
+pub use gate::{PolicyInfo, StoredWaiver};
 pub use history::{History, Release};
 pub use names::{Label, Reference, ShortText, SubjectName};
 pub use publish::Publication;
 pub use reports::Comparing;
+pub use steps::ENGINE_BUILD;
 pub use subject::{Subject, SubjectInfo, VersionInfo};
+pub use tokens::IssuedToken;
 
 use self::cache::Caches;
-use crate::formats::Format;
-use crate::store::{Store, SubjectLock, VersionRow};
+use self::workers::Workers;
+use crate::access::{Caller, Scope};
+use crate::policy::Policy;
+use crate::store::{Act, Search, Store, SubjectLock, VersionRow};
 use crate::version::Scheme;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Registry")]
+#[group(id = "registry")]
+pub struct Settings {
+    /// The policy of subjects that have none: a mode, or a whole policy as JSON
+    #[arg(long, env = "SCHEMAGATE_DEFAULT_POLICY", value_name = "POLICY", default_value = "none")]
+    default_policy: Policy,
+    /// Let anyone read and compare, though tokens exist
+    #[arg(long, env = "SCHEMAGATE_ANONYMOUS_READ")]
+    anonymous_read: bool,
+    /// How much parsing and comparing may wait or run at once; more gets a 503
+    #[arg(long, env = "SCHEMAGATE_MAX_QUEUE", value_name = "COUNT", default_value_t = 256)]
+    max_queue: u16,
+    /// The most that the users' documents of one request may hold, decompressed
+    #[arg(long, env = "SCHEMAGATE_MAX_DOCUMENTS_MIB", value_name = "MIB", default_value_t = 128)]
+    max_documents_mib: u32,
+    /// Memory for parsed schemas, and as much again for reports
+    #[arg(long, env = "SCHEMAGATE_CACHE_MIB", value_name = "MIB", default_value_t = 256)]
+    cache_mib: u32,
+}
+
+#[derive(Clone)]
 pub struct Registry {
+    shared: Arc<Shared>,
+    caller: Arc<Caller>,
+}
+
+pub struct Shared {
     store: Store,
+    settings: Settings,
     caches: Caches,
-    /// One permit for each core, so that heavy work queues instead of crowding out the async threads.
-    workers: Arc<Semaphore>,
+    workers: Workers,
     /// Held by whatever is worked out ahead of a request, so that this takes one worker at most.
     background: Mutex<()>,
 }
 
+impl Deref for Registry {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.shared
+    }
+}
+
 impl Registry {
-    pub async fn open(store: Store) -> Result<Self> {
+    /// The operator's registry, which may do anything.
+    pub async fn open(store: Store, settings: Settings) -> Result<Self> {
         store.forget_steps_of_others(steps::ENGINE_BUILD).await?;
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        let (caches, workers) =
+            (Caches::new(u64::from(settings.cache_mib) << 20), Workers::new(settings.max_queue.into()));
         Ok(Self {
-            store,
-            caches: Caches::default(),
-            workers: Arc::new(Semaphore::new(cores)),
-            background: Mutex::default(),
+            shared: Arc::new(Shared { store, settings, caches, workers, background: Mutex::default() }),
+            caller: Caller::local().into(),
         })
+    }
+
+    pub fn for_caller(&self, caller: Caller) -> Self {
+        Self { shared: Arc::clone(&self.shared), caller: caller.into() }
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.caller
     }
 
     pub async fn ping(&self) -> Result<()> {
@@ -59,33 +113,34 @@ impl Registry {
         self.store.close().await;
     }
 
-    pub async fn subjects(
-        &self,
-        search: &str,
-        format: Option<Format>,
-        after: &str,
-        limit: usize,
-    ) -> Result<Vec<SubjectInfo>> {
-        let rows = self.store.subjects(&search.to_lowercase(), format, after, limit).await?;
-        Ok(rows.into_iter().map(|row| Subject::new(row).info()).collect())
+    pub fn record_gauges(&self) {
+        metrics::gauge!("schemagate_queued_work").set(self.workers.queued() as f64);
+        metrics::gauge!("schemagate_cache_bytes", "cache" => "schemas")
+            .set(self.caches.schemas.weight() as f64);
+        metrics::gauge!("schemagate_cache_bytes", "cache" => "reports")
+            .set(self.caches.reports.weight() as f64);
+    }
+
+    pub async fn subjects(&self, search: &Search<'_>) -> Result<Vec<Subject>> {
+        self.caller.require(Scope::Read)?;
+        Ok(self.store.subjects(search, &self.caller.limits).await?.into_iter().map(Subject::new).collect())
     }
 
     pub async fn subject(&self, name: &SubjectName) -> Result<Subject> {
-        self.store
-            .subject(name.as_str())
-            .await?
-            .map(Subject::new)
-            .ok_or_else(|| Error::UnknownSubject(name.clone()))
+        self.subject_if_any(name).await?.ok_or_else(|| Error::UnknownSubject(name.clone()))
+    }
+
+    async fn subject_if_any(&self, name: &SubjectName) -> Result<Option<Subject>> {
+        self.caller.require_on(name.as_str(), Scope::Read)?;
+        Ok(self.store.subject(name.as_str()).await?.map(Subject::new))
     }
 
     pub async fn set_scheme(&self, name: &SubjectName, scheme: Scheme) -> Result<SubjectInfo> {
-        let (mut lock, subject) = self.lock_existing(name).await?;
-        if !subject.can_be_ordered_by(scheme) {
-            return Err(Error::SchemeDoesNotFit { subject: name.clone(), scheme });
-        }
+        let (mut lock, subject) = self.lock_existing(name, Scope::Admin).await?;
+        let subject = subject.admitting(None, None, Some(scheme))?;
         lock.set_scheme(scheme, true).await?;
-        lock.commit().await?;
-        Ok(subject.ordered_by(scheme, true).info())
+        lock.commit(&self.did("set-scheme", json!({"scheme": scheme}))).await?;
+        Ok(subject.info())
     }
 
     pub async fn version(&self, reference: &Reference) -> Result<VersionInfo> {
@@ -94,9 +149,29 @@ impl Registry {
     }
 
     pub async fn set_yanked(&self, reference: &Reference, yanked: bool) -> Result<VersionInfo> {
-        let (subject, version) = self.resolve(reference).await?;
-        self.store.set_yanked(&version, yanked).await?;
-        Ok(subject.version_info(&VersionRow { yanked, ..version }))
+        let (mut lock, subject) = self.lock_existing(&reference.subject, Scope::Write).await?;
+        let version = subject.find(reference)?;
+        lock.set_yanked(version, yanked).await?;
+        lock.commit(&self.did(if yanked { "yank" } else { "unyank" }, json!({"version": version.label})))
+            .await?;
+        Ok(subject.version_info(&VersionRow { yanked, ..version.clone() }))
+    }
+
+    /// Deletes a version for good. Its label can never be used again.
+    pub async fn purge(&self, reference: &Reference) -> Result<()> {
+        let (mut lock, subject) = self.lock_existing(&reference.subject, Scope::Admin).await?;
+        // Repeating the request would take one more version each time.
+        if reference.version.is_latest() {
+            return Err(Error::ReservedLabel);
+        }
+        let version = subject.find(reference)?;
+        lock.purge(version).await?;
+        Ok(lock
+            .commit(&self.did(
+                "purge",
+                json!({"version": version.label, "digest": subject.version_info(version).digest}),
+            ))
+            .await?)
     }
 
     /// The uploaded bytes, decompressed.
@@ -105,10 +180,15 @@ impl Registry {
         self.with_source(&version, Ok).await
     }
 
-    async fn lock_existing(&self, name: &SubjectName) -> Result<(SubjectLock, Subject)> {
+    async fn lock_existing(&self, name: &SubjectName, scope: Scope) -> Result<(SubjectLock, Subject)> {
+        self.caller.require_on(name.as_str(), scope)?;
         let subject = self.subject(name).await?;
         let (lock, row) = self.store.lock(name.as_str(), subject.format(), subject.scheme()).await?;
         Ok((lock, Subject::new(row)))
+    }
+
+    fn did(&self, action: &'static str, detail: Value) -> Act {
+        Act { actor: self.caller.name(), action, detail }
     }
 
     async fn resolve(&self, reference: &Reference) -> Result<(Subject, VersionRow)> {
@@ -123,21 +203,18 @@ impl Registry {
         work: impl FnOnce(Vec<u8>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (packed, size) = (self.store.source(&version.digest).await?, version.size as usize);
-        self.compute(move || {
+        let unpack = move || {
             let damaged = |error| Error::Internal(format!("a stored source is damaged: {error}"));
             work(zstd::bulk::decompress(&packed, size).map_err(damaged)?)
-        })
-        .await
+        };
+        self.workers.run(size, unpack).await
     }
 
-    /// Runs parsing and comparing off the async threads.
+    /// For work whose size is not known.
     async fn compute<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let permit = Arc::clone(&self.workers).acquire_owned().await.map_err(Error::internal)?;
-        // The permit moves along, because the work goes on even if its request is dropped.
-        let task = tokio::task::spawn_blocking(move || (work(), permit).0);
-        task.await.map_err(Error::internal)?
+        self.workers.run(usize::MAX, work).await
     }
 }

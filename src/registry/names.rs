@@ -85,6 +85,13 @@ pub struct Reference {
     pub version: Label,
 }
 
+impl Reference {
+    /// Where the dashboard compares this with `to`.
+    pub fn comparison_page(&self, to: &Self) -> String {
+        format!("compare?from={self}&to={to}").replace('+', "%2B")
+    }
+}
+
 impl FromStr for Reference {
     type Err = String;
 

@@ -3,11 +3,15 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use serde_json::json;
 
 use super::{Error, Reference, Registry, Result, Subject, VersionInfo};
+use crate::access::Scope;
 use crate::formats::{Format, Hints, ReadError, Source};
 use crate::input;
 use crate::model::Schema;
+use crate::policy::Mode;
+use crate::report::GateResult;
 use crate::store::{Packed, VersionRow};
 use crate::version::Scheme;
 
@@ -17,73 +21,79 @@ pub enum Publication {
     Unchanged(VersionInfo),
 }
 
-struct Upload {
-    format: Format,
-    schema: Schema,
+pub struct Upload {
+    pub format: Format,
+    pub schema: Arc<Schema>,
     packed: Packed,
 }
 
-impl Upload {
-    fn read(body: &[u8], hints: &Hints) -> Result<Self> {
-        let bytes = input::decompress(body).map_err(ReadError::from)?;
-        let source = Source::open(&bytes, hints)?;
-        let schema = source.read()?;
-        Ok(Self { format: source.format(), schema, packed: Packed::new(&bytes).map_err(Error::internal)? })
-    }
-}
-
 impl Registry {
-    /// Stores `body` as it is. `set_scheme` fixes the subject's ordering, which is otherwise inferred.
+    pub(super) async fn read_upload(&self, body: Bytes, hints: Hints) -> Result<Upload> {
+        let size = if input::is_compressed(&body) { usize::MAX } else { body.len() };
+        let read = move || {
+            let bytes = input::decompress(&body).map_err(ReadError::from)?;
+            let source = Source::open(&bytes, &hints)?;
+            let schema = Arc::new(source.read()?);
+            Ok(Upload {
+                format: source.format(),
+                schema,
+                packed: Packed::new(&bytes).map_err(Error::internal)?,
+            })
+        };
+        self.workers.run(size, read).await
+    }
+
+    /// Stores `body` as it is, if the subject's policy allows. `scheme` fixes the ordering, which is otherwise inferred.
     pub async fn publish(
         &self,
         reference: &Reference,
         body: Bytes,
         hints: Hints,
-        set_scheme: Option<Scheme>,
+        scheme: Option<Scheme>,
     ) -> Result<Publication> {
         let Reference { subject: name, version: label } = reference;
+        self.caller.require_on(name.as_str(), Scope::Write)?;
         let own_scheme = Scheme::infer(&[], label.as_str()).ok_or(Error::ReservedLabel)?;
-        let upload = {
-            let (body, hints) = (body.clone(), hints.clone());
-            self.compute(move || Upload::read(&body, &hints)).await?
-        };
+        let upload = self.read_upload(body.clone(), hints.clone()).await?;
 
-        let (mut lock, row) = self.store.lock(name.as_str(), upload.format, own_scheme).await?;
-        let mut subject = Subject::new(row);
-        if subject.format() != upload.format {
-            return Err(Error::SubjectHasOtherFormat {
-                subject: name.clone(),
-                stored: subject.format(),
-                sent: upload.format,
-            });
-        }
-        if let Some(scheme) = set_scheme {
-            if !subject.can_be_ordered_by(scheme) {
-                return Err(Error::SchemeDoesNotFit { subject: name.clone(), scheme });
+        // The gate is run without the lock, and the version goes in only if the subject is still as the gate saw it.
+        let mut passed_at = None;
+        let (mut lock, subject) = loop {
+            let (lock, row) = self.store.lock(name.as_str(), upload.format, own_scheme).await?;
+            let subject = Subject::new(row).admitting(Some(upload.format), Some(label), scheme)?;
+            if let Some(stored) = subject.spelled(label, subject.scheme()) {
+                drop(lock);
+                if (stored.digest, &stored.provider) != (upload.packed.digest, &hints.provider) {
+                    self.refuse_other_content(reference, stored, body, hints).await?;
+                }
+                return Ok(Publication::Unchanged(subject.version_info(stored)));
             }
-            subject = subject.ordered_by(scheme, true);
-        }
-        let outside = || Error::LabelOutsideScheme {
-            subject: name.clone(),
-            label: label.clone(),
-            scheme: subject.scheme(),
-        };
-        let scheme = subject.scheme_for(label).ok_or_else(outside)?;
-
-        if let Some(stored) = subject.spelled(label, scheme) {
+            let policy = self.policy(&subject).policy;
+            if policy.mode == Mode::None
+                || subject.versions().is_empty()
+                || passed_at == Some(subject.revision())
+            {
+                break (lock, subject);
+            }
             drop(lock);
-            if (stored.digest, &stored.provider) != (upload.packed.digest, &hints.provider) {
-                self.refuse_other_content(reference, stored, body, hints).await?;
+            let report = self.gate(&subject, Some(label), &upload.schema, &policy).await?;
+            if report.result(false) != GateResult::Passed {
+                return Err(Error::PolicyViolated(reference.clone(), report.into()));
             }
-            return Ok(Publication::Unchanged(subject.version_info(stored)));
-        }
+            passed_at = Some(subject.revision());
+        };
 
-        let scheme_is_set = subject.scheme_is_set();
-        lock.set_scheme(scheme, scheme_is_set).await?;
+        let ordered = |label: &str| subject.scheme().parse(label);
+        if lock.purged_labels().await?.iter().any(|purged| ordered(purged) == ordered(label.as_str())) {
+            return Err(Error::Purged(reference.clone()));
+        }
+        lock.set_scheme(subject.scheme(), subject.scheme_is_set()).await?;
         let version = lock.add_version(label.as_str(), &upload.packed, hints.provider.as_deref()).await?;
-        lock.commit().await?;
-        self.caches.schemas.insert((&version).into(), Arc::new(upload.schema));
-        Ok(Publication::Created(subject.ordered_by(scheme, scheme_is_set).version_info(&version)))
+        let info = subject.version_info(&version);
+        lock.commit(&self.did("publish", json!({"version": info.version, "digest": info.digest}))).await?;
+        self.caches.schemas.insert((&version).into(), upload.schema);
+        self.prepare_steps(reference.clone());
+        Ok(Publication::Created(info))
     }
 
     async fn refuse_other_content(

@@ -72,7 +72,8 @@ impl Registry {
             let old = Arc::clone(&old);
             move || Ok(compat::compare(&old, &new, &options.scope, options.platform, &renames)?)
         };
-        let Report { mut findings, not_checked, .. } = self.compute(compare).await?;
+        let Report { mut findings, not_checked, .. } =
+            self.workers.run(version.size as usize, compare).await?;
         for earlier in subject.before(version).iter().rev() {
             if !findings.iter().any(|finding| history::may_have_been_storage(finding, &old)) {
                 break;
@@ -168,7 +169,11 @@ impl Registry {
     }
 
     async fn resolve_pair(&self, from: &Reference, to: &Reference) -> Result<[(Subject, VersionRow); 2]> {
-        let (old, new) = tokio::try_join!(self.resolve(from), self.resolve(to))?;
+        let old = self.resolve(from).await?;
+        let new = match from.subject == to.subject {
+            true => (old.0.clone(), old.0.find(to)?.clone()),
+            false => self.resolve(to).await?,
+        };
         match (old.0.format(), new.0.format()) {
             (from, to) if from != to => Err(Error::FormatsDiffer { from, to }),
             _ => Ok([old, new]),

@@ -1,14 +1,13 @@
 //! Each release against its predecessor: worked out once, stored by entity, and found again by content.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::cache::Content;
 use super::{Error, Reference, Registry, Result, Subject};
 use crate::history::Step;
 use crate::model::Name;
 use crate::report::{Finding, Report, Rule};
-use crate::store::{Digest, StepRow, VersionRow, Wanted};
+use crate::store::{Digest, NewStep, StepRow, VersionRow, Wanted};
 
 /// A hash of this build's source, so that a changed engine never reads another's reports.
 pub const ENGINE_BUILD: &str = env!("ENGINE_BUILD");
@@ -59,14 +58,14 @@ impl Registry {
 
     async fn store_step(&self, subject: &Subject, (old, new): Pair<'_>, key: &Digest) -> Result<()> {
         let report = self.judge([(subject, old), (subject, new)], Default::default()).await?;
-        let (outline, entities, findings) =
-            self.compute(move || write(&report).map_err(Error::internal)).await?;
-        Ok(self.store.add_step(key, ENGINE_BUILD, &outline, &entities, &findings).await?)
+        let (key, sources) = (*key, [old.digest, new.digest]);
+        let step = self.compute(move || write(key, sources, &report).map_err(Error::internal)).await?;
+        Ok(self.store.add_step(&step).await?)
     }
 
     /// Works out the steps into and out of a version, one version at a time, so that history need not wait for them.
-    pub fn prepare_steps(self: &Arc<Self>, reference: Reference) {
-        let registry = Arc::clone(self);
+    pub fn prepare_steps(&self, reference: Reference) {
+        let registry = self.clone();
         tokio::spawn(async move {
             let _turn = registry.background.lock().await;
             let prepare = async {
@@ -84,7 +83,7 @@ impl Registry {
     }
 }
 
-fn key(subject: &Subject, (old, new): Pair) -> Digest {
+pub(super) fn key(subject: &Subject, (old, new): Pair) -> Digest {
     let mut hasher = blake3::Hasher::new();
     hasher.update(ENGINE_BUILD.as_bytes()).update(&subject.storage_history(old));
     [old, new].into_iter().for_each(|version| Content::from(version).hash_into(&mut hasher));
@@ -95,7 +94,7 @@ fn digest(entity_name: &str) -> Digest {
     blake3::hash(entity_name.as_bytes()).into()
 }
 
-fn write(report: &Report) -> serde_json::Result<(String, Vec<Digest>, Vec<String>)> {
+fn write(key: Digest, sources: [Digest; 2], report: &Report) -> serde_json::Result<NewStep> {
     let mut by_entity: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
     for finding in &report.findings {
         let successor = finding.moved_to.as_deref().filter(|_| finding.rule == Rule::EntityMoved);
@@ -105,10 +104,12 @@ fn write(report: &Report) -> serde_json::Result<(String, Vec<Digest>, Vec<String
             .for_each(|name| by_entity.entry(name).or_default().push(finding));
     }
     let findings = by_entity.values().map(serde_json::to_string).collect::<serde_json::Result<_>>()?;
-    Ok((serde_json::to_string(&report.showing([]))?, by_entity.into_keys().map(digest).collect(), findings))
+    let (outline, entities) =
+        (serde_json::to_string(&report.showing([]))?, by_entity.into_keys().map(digest).collect());
+    Ok(NewStep { key, engine: ENGINE_BUILD, sources, outline, entities, findings })
 }
 
-fn read(row: &StepRow) -> Result<Report> {
+pub(super) fn read(row: &StepRow) -> Result<Report> {
     let mut report: Report = serde_json::from_str(&row.outline).map_err(Error::internal)?;
     for list in &row.findings {
         report.findings.extend(serde_json::from_str::<Vec<Finding>>(list).map_err(Error::internal)?);

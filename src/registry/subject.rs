@@ -1,11 +1,13 @@
 //! A subject with its versions in order, and how both appear to clients.
 
+use chrono::SecondsFormat;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::cache::Content;
 use super::{Error, Label, Reference};
 use crate::formats::Format;
+use crate::policy::Policy;
 use crate::store::{Digest, SubjectRow, VersionRow};
 use crate::version::{Scheme, Version};
 
@@ -47,6 +49,7 @@ pub struct VersionInfo {
     pub published_at: String,
 }
 
+#[derive(Clone)]
 pub struct Subject {
     row: SubjectRow,
 }
@@ -75,8 +78,50 @@ impl Subject {
         &self.row.versions
     }
 
-    pub fn can_be_ordered_by(&self, scheme: Scheme) -> bool {
-        scheme.separates(&self.labels())
+    pub fn name(&self) -> &str {
+        &self.row.name
+    }
+
+    /// The latest release, or failing that the highest prerelease.
+    pub fn newest(&self) -> Option<&VersionRow> {
+        self.last_of(self.versions())
+    }
+
+    pub fn id(&self) -> i64 {
+        self.row.id
+    }
+
+    pub fn revision(&self) -> i64 {
+        self.row.revision
+    }
+
+    /// Its own, if it has one.
+    pub fn policy(&self) -> Option<&Policy> {
+        self.row.policy.as_ref()
+    }
+
+    /// The subject as it is ordered once it takes a version with this format and label, and is given this scheme.
+    pub fn admitting(
+        mut self,
+        format: Option<Format>,
+        label: Option<&Label>,
+        scheme: Option<Scheme>,
+    ) -> Result<Self, Error> {
+        let subject = self.row.name.clone();
+        if let Some(sent) = format.filter(|&sent| sent != self.format()) {
+            return Err(Error::SubjectHasOtherFormat { subject, stored: self.format(), sent });
+        }
+        if let Some(scheme) = scheme {
+            if !scheme.separates(&self.labels()) {
+                return Err(Error::SchemeDoesNotFit { subject, scheme });
+            }
+            (self.row.scheme, self.row.scheme_is_set) = (scheme, true);
+        }
+        if let Some(label) = label {
+            let outside = Error::LabelOutsideScheme { subject, label: label.clone(), scheme: self.scheme() };
+            self.row.scheme = self.scheme_for(label).ok_or(outside)?;
+        }
+        Ok(Self::new(self.row))
     }
 
     /// The scheme that reads `label` along with the stored ones. It changes only when it must.
@@ -116,13 +161,21 @@ impl Subject {
         self.last_of(self.before(version))
     }
 
+    /// The predecessor that a version would have. One with no label follows all others.
+    pub fn baseline_for(&self, candidate: Option<&Version>) -> Option<&VersionRow> {
+        let earlier = self.versions().partition_point(|version| {
+            candidate.is_none_or(|candidate| self.parse(version).as_ref() < Some(candidate))
+        });
+        self.last_of(&self.versions()[..earlier])
+    }
+
     /// The versions that lead from `start` to `end`, each the predecessor of the next. Both default to the far end.
     pub fn line<'s>(
         &'s self,
         start: Option<&'s VersionRow>,
         end: Option<&'s VersionRow>,
     ) -> Vec<&'s VersionRow> {
-        let end = end.or_else(|| self.last_of(self.versions())).or(self.versions().last());
+        let end = end.or_else(|| self.newest()).or(self.versions().last());
         let is_later =
             |version: &&VersionRow| start.is_none_or(|start| self.position(version) > self.position(start));
         let mut line: Vec<_> = std::iter::successors(end, |version| self.predecessor(version))
@@ -177,13 +230,8 @@ impl Subject {
             yanked: version.yanked,
             digest: format!("blake3:{}", blake3::Hash::from_bytes(version.digest)),
             size: version.size,
-            published_at: version.published_at.clone(),
+            published_at: version.published_at.to_rfc3339_opts(SecondsFormat::Secs, true),
         }
-    }
-
-    /// The same subject under another scheme.
-    pub fn ordered_by(self, scheme: Scheme, scheme_is_set: bool) -> Self {
-        Self::new(SubjectRow { scheme, scheme_is_set, ..self.row })
     }
 
     fn latest(&self) -> Option<&VersionRow> {

@@ -1,14 +1,13 @@
 //! Terminal output. Styles are always written; the stream strips them where it is no terminal.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
 use super::history::write_provider;
-use crate::model::EntityId;
+use super::{by_entity, headline, remarks};
 use crate::report::{
-    BumpCheck, DocumentResult, DocumentStatus, Finding, Report, RuleDoc, Severity, Summary, Verdict,
+    BumpCheck, DocumentResult, DocumentStatus, Finding, GateResult, Report, Rule, RuleDoc, Severity, Summary,
 };
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -22,7 +21,11 @@ pub struct Inert<'a>(pub &'a str);
 impl Display for Inert<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let reorders_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        self.0.chars().try_for_each(|c| match c {
+        self.0.char_indices().try_for_each(|(at, c)| match c {
+            // CI runners take `##[` and `##vso[` for a command, anywhere in a line of the log.
+            '[' if self.0[..at].ends_with("##") || self.0[..at].ends_with("##vso") => {
+                write!(f, "{}", c.escape_unicode())
+            }
             '\n' | '\r' | '\t' => f.write_char(' '),
             _ if c.is_control() || reorders_text(c) => write!(f, "{}", c.escape_unicode()),
             _ => f.write_char(c),
@@ -36,13 +39,7 @@ pub struct Text<'a>(pub &'a Report);
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let report = self.0;
-        let mut by_entity: BTreeMap<&EntityId, Vec<&Finding>> = BTreeMap::new();
-        for finding in &report.findings {
-            by_entity.entry(&finding.entity).or_default().push(finding);
-        }
-        let mut groups: Vec<_> = by_entity.into_iter().collect();
-        groups.sort_by_key(|(_, findings)| findings[0].severity);
-        for (entity, findings) in groups {
+        for (entity, findings) in by_entity(&report.findings) {
             writeln!(f, "{BOLD}{}{BOLD:#}", Inert(&entity.to_string()))?;
             findings.into_iter().try_for_each(|finding| write_finding(f, finding))?;
             writeln!(f)?;
@@ -50,9 +47,7 @@ impl Display for Text<'_> {
 
         report.providers.iter().try_for_each(|provider| write_provider(f, provider))?;
         write_documents(f, &report.documents)?;
-        for limit in &report.not_checked {
-            writeln!(f, "{DIM}Not checked: {}{DIM:#}", Inert(limit))?;
-        }
+        remarks(report).iter().try_for_each(|remark| writeln!(f, "{DIM}{}{DIM:#}", Inert(remark)))?;
         if let Some(bump) = report.bump {
             write_bump(f, bump)?;
         }
@@ -112,9 +107,15 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
     {
         note("before", before)?;
     }
+    if let Some(ruling) = &finding.ruling {
+        note(
+            &ruling.outcome.to_string(),
+            &format!("{} (fingerprint {})", ruling.reason, finding.fingerprint),
+        )?;
+    }
     if finding.severity != Severity::Info {
-        // A fix may offer a block of code.
-        let mut lines = finding.fix.split('\n');
+        // Only this rule offers a block of code. Any other line break came from a schema.
+        let mut lines = finding.fix.split(|c| c == '\n' && finding.rule == Rule::ProviderUndeclared);
         note("fix", lines.next().unwrap_or_default())?;
         lines.try_for_each(|line| writeln!(f, "{:18}{}", "", Inert(line)))?;
     }
@@ -147,11 +148,12 @@ fn write_bump(f: &mut fmt::Formatter, bump: BumpCheck) -> fmt::Result {
 }
 
 fn write_verdict(f: &mut fmt::Formatter, report: &Report) -> fmt::Result {
-    let (word, style) = match report.verdict {
-        Verdict::Breaking => ("BREAKING", colour(Severity::Breaking)),
-        Verdict::Undecided => ("UNDECIDED", colour(Severity::Undecided)),
-        Verdict::Compatible => ("COMPATIBLE", AnsiColor::Green.on_default().bold()),
+    let style = match report.result(false) {
+        GateResult::Failed => colour(Severity::Breaking),
+        GateResult::Undecided => colour(Severity::Undecided),
+        GateResult::Passed => AnsiColor::Green.on_default().bold(),
     };
+    let word = headline(report).to_uppercase();
     let Summary { breaking, undecided, warning, info } = report.summary;
     write!(f, "{style}{word}{style:#}: {}", report.summary)?;
     match (breaking + undecided + warning + info).saturating_sub(report.findings.len()) {

@@ -85,6 +85,14 @@ pub enum DocumentStatus {
 
 display_as_serialized!(Usage, DocumentStatus);
 
+impl DocumentResult {
+    /// A file of which nothing is checked yet, or with no kind, one that could not be read.
+    pub fn new(file: &str, kind: Option<DocumentKind>) -> Self {
+        let status = if kind.is_some() { DocumentStatus::Unaffected } else { DocumentStatus::Unreadable };
+        Self { file: file.to_owned(), kind, status, checked: 0, skipped: 0 }
+    }
+}
+
 impl Location {
     pub fn new(file: &str, line: u32, address: String, usage: Usage, severity: Severity) -> Self {
         Self {

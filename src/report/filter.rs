@@ -1,6 +1,6 @@
 //! Narrowing a report to the findings that someone asked for.
 
-use super::{Finding, Rule, Severity};
+use super::{Finding, Report, Rule, Severity};
 
 /// An empty list lets everything through.
 #[derive(Clone, Debug, Default)]
@@ -12,7 +12,15 @@ pub struct Filter {
 }
 
 impl Filter {
-    pub fn matches(&self, finding: &Finding) -> bool {
+    /// Without `shows_info`, findings of that severity have to be asked for by severity or by rule.
+    pub fn apply<'r>(&self, report: &'r Report, shows_info: bool) -> impl Iterator<Item = &'r Finding> {
+        let shows_info = shows_info || !self.severities.is_empty() || !self.rules.is_empty();
+        report.findings.iter().filter(move |finding| {
+            self.matches(finding) && (shows_info || finding.severity != Severity::Info)
+        })
+    }
+
+    fn matches(&self, finding: &Finding) -> bool {
         let name = finding.entity.name.as_str();
         let is_wanted = |pattern: &str| {
             pattern.strip_suffix('*').map_or(name == pattern, |start| name.starts_with(start))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Location, Rule};
+use super::{Location, Rule, Ruling, RulingOutcome};
 use crate::model::EntityId;
 
 /// One cause, with whom it hurts and what to do about it.
@@ -57,6 +57,10 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub deprecated_in: Option<String>,
+    /// What a gate makes of it. Absent for what no gate counts, such as `info`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub ruling: Option<Ruling>,
     pub message: String,
     pub fix: String,
     /// Identifies the finding across runs. It does not depend on wording, severity or a guessed target.
@@ -122,6 +126,7 @@ impl Finding {
             locations: Vec::new(),
             introduced_in: None,
             deprecated_in: None,
+            ruling: None,
             message,
             fix: rule.doc().remedy.to_owned(),
             fingerprint: Self::fingerprint(rule, entity, &path),
@@ -149,18 +154,16 @@ impl Finding {
         self.fingerprint = Self::fingerprint(self.rule, &self.entity, &self.path);
     }
 
+    pub fn fails_gate(&self) -> bool {
+        self.ruling.as_ref().is_some_and(|ruling| ruling.outcome == RulingOutcome::Fails)
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.path).chain(&self.other_paths)
     }
 
     pub fn fingerprint(rule: Rule, entity: &EntityId, path: &str) -> String {
-        // Whether a removal is recognised as a move is a guess, which a later engine may revise.
-        let rule = match rule {
-            Rule::AttributeMoved => Rule::AttributeRemoved,
-            Rule::EntityMoved => Rule::EntityRemoved,
-            other => other,
-        };
-        let identity = serde_json::json!([rule, entity.kind, entity.name, path]).to_string();
+        let identity = serde_json::json!([rule.identity(), entity.kind, entity.name, path]).to_string();
         blake3::hash(identity.as_bytes()).to_hex()[..16].to_owned()
     }
 }

@@ -3,6 +3,7 @@
 mod documents;
 mod filter;
 mod finding;
+mod gate;
 mod providers;
 mod rule;
 
@@ -15,6 +16,7 @@ use utoipa::ToSchema;
 pub use documents::{DocumentKind, DocumentResult, DocumentStatus, Location, Usage};
 pub use filter::Filter;
 pub use finding::{Affects, Confidence, Finding, Severity, Witness};
+pub use gate::{Gate, GateResult, Ruling, RulingOutcome, Waiver};
 pub use providers::{ProviderUse, RootUse, Skew};
 pub use rule::{Rule, RuleDoc};
 
@@ -31,6 +33,10 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub bump: Option<BumpCheck>,
+    /// Present in a check of a candidate.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub gate: Option<Gate>,
     /// What the schemas cannot show. A `compatible` verdict says nothing about these.
     pub not_checked: Vec<String>,
     /// Worst first, in a stable order.
@@ -119,6 +125,7 @@ impl Report {
             verdict,
             summary,
             bump: None,
+            gate: None,
             not_checked,
             findings,
             documents: Vec::new(),
@@ -169,11 +176,30 @@ impl Report {
         Self { documents: documents.into_values().collect(), ..Self::new(findings, not_checked) }
     }
 
+    pub fn has_unreadable_file(&self) -> bool {
+        self.documents.iter().any(|document| document.status == DocumentStatus::Unreadable)
+    }
+
+    /// Whether it passes: its gate's result, or else what its verdict comes to. An unreadable file never does.
+    pub fn result(&self, allow_undecided: bool) -> GateResult {
+        let of_verdict = match self.verdict {
+            Verdict::Breaking => GateResult::Failed,
+            Verdict::Undecided => GateResult::Undecided,
+            Verdict::Compatible => GateResult::Passed,
+        };
+        match self.gate.as_ref().map_or(of_verdict, |gate| gate.result) {
+            GateResult::Undecided if allow_undecided && !self.has_unreadable_file() => GateResult::Passed,
+            GateResult::Passed if self.has_unreadable_file() => GateResult::Undecided,
+            result => result,
+        }
+    }
+
     /// The same report showing only the given findings.
     pub fn showing<'a>(&self, findings: impl IntoIterator<Item = &'a Finding>) -> Self {
         Self {
             findings: findings.into_iter().cloned().collect(),
             not_checked: self.not_checked.clone(),
+            gate: self.gate.clone(),
             documents: self.documents.clone(),
             providers: self.providers.clone(),
             next_cursor: None,

@@ -47,6 +47,15 @@ impl Rule {
         )
     }
 
+    /// The rule under which a finding is known. Whether a removal is a move is a guess, which a later engine may revise.
+    pub fn identity(self) -> Self {
+        match self {
+            Self::AttributeMoved => Self::AttributeRemoved,
+            Self::EntityMoved => Self::EntityRemoved,
+            other => other,
+        }
+    }
+
     /// Whether two rules can tell of one cause, the choice between them depending on what else is known.
     pub fn is_like(self, other: Self) -> bool {
         let family = |rule| match rule {

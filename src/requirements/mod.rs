@@ -12,7 +12,7 @@ pub use demands::Address;
 use self::demands::Demands;
 use self::rules::Findings;
 use crate::documents::terraform::{DeadEnd, Project};
-use crate::report::{Finding, ProviderUse, Report, RootUse, Severity, Skew};
+use crate::report::{DocumentResult, Finding, ProviderUse, Report, RootUse, Severity, Skew};
 
 pub const REMOTE_MODULES: &str = "Remote modules that are not installed";
 
@@ -45,8 +45,10 @@ pub fn check(project: &Project) -> Report {
     let matters = |name: &str| {
         name.starts_with("..") || name.contains("/../") || roots.iter().any(|root| root.holds(name))
     };
-    findings.extend(unreadable.filter(|(name, _)| matters(name)).map(|(name, cause)| cause.finding(name)));
-    Report { providers: providers(&demands), ..Report::new(findings, not_checked) }
+    let unreadable: Vec<_> = unreadable.filter(|(name, _)| matters(name)).collect();
+    findings.extend(unreadable.iter().map(|(name, cause)| cause.finding(name)));
+    let documents = unreadable.iter().map(|(name, _)| DocumentResult::new(name, None)).collect();
+    Report { documents, providers: providers(&demands), ..Report::new(findings, not_checked) }
 }
 
 fn providers(roots: &[Demands]) -> Vec<ProviderUse> {

@@ -19,6 +19,16 @@ pub struct StepRow {
     pub findings: Vec<String>,
 }
 
+pub struct NewStep {
+    pub key: Digest,
+    pub engine: &'static str,
+    pub sources: [Digest; 2],
+    pub outline: String,
+    /// The digest of an entity's name for each list of findings.
+    pub entities: Vec<Digest>,
+    pub findings: Vec<String>,
+}
+
 impl Store {
     /// One query, so that a step is never seen without its findings.
     pub async fn steps(&self, keys: &[Digest], wanted: Wanted<'_>) -> Result<HashMap<Digest, StepRow>> {
@@ -38,23 +48,22 @@ impl Store {
         Ok(rows.into_iter().map(|(key, outline, findings)| (key, StepRow { outline, findings })).collect())
     }
 
-    pub async fn add_step(
-        &self,
-        key: &Digest,
-        engine: &str,
-        outline: &str,
-        entities: &[Digest],
-        findings: &[String],
-    ) -> Result<()> {
+    /// Nothing is stored if one of its sources was purged in the meantime.
+    pub async fn add_step(&self, step: &NewStep) -> Result<()> {
         sqlx::query(
-            "WITH step AS (INSERT INTO steps (key, engine, outline) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING key)
-             INSERT INTO step_findings SELECT key, entity, findings FROM step, unnest($4::bytea[], $5::text[]) AS rows (entity, findings)",
+            "WITH step AS (
+                 INSERT INTO steps (key, engine, sources, outline) SELECT $1, $2, $3, $4
+                 WHERE $3 <@ ARRAY(SELECT digest FROM sources WHERE digest = ANY($3) FOR KEY SHARE)
+                 ON CONFLICT DO NOTHING RETURNING key
+             )
+             INSERT INTO step_findings SELECT key, entity, findings FROM step, unnest($5::bytea[], $6::text[]) AS rows (entity, findings)",
         )
-        .bind(key)
-        .bind(engine)
-        .bind(outline)
-        .bind(entities)
-        .bind(findings)
+        .bind(step.key)
+        .bind(step.engine)
+        .bind(step.sources)
+        .bind(&step.outline)
+        .bind(&step.entities)
+        .bind(&step.findings)
         .execute(&self.pool)
         .await
         .map(drop)

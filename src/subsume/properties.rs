@@ -147,7 +147,7 @@ proptest! {
             let hints = Hints { format: Some(Format::JsonSchema), provider: None };
             let read = |schema: &Value| Source::open(schema.to_string().as_bytes(), &hints).unwrap().read().unwrap();
             let scope = Scope { reading: Some(Reading::Strict), ..Scope::default() };
-            let report = compat::compare(&read(old), &read(new), &scope, Default::default()).unwrap();
+            let report = compat::compare(&read(old), &read(new), &scope, Default::default(), &Default::default()).unwrap();
 
             let [before, after] = [old, new].map(|schema| jsonschema::draft202012::new(schema).unwrap());
             let is_lost = |document: &Value| before.is_valid(document) && !after.is_valid(document);

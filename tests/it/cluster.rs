@@ -10,16 +10,12 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::{Pid, User, geteuid};
 use sqlx::Connection;
 
-use crate::support::{Server, dump, eventually, run, schemagate, scratch, serve_in};
+use crate::support::{Server, database_url, dump, eventually, run, schemagate, scratch, serve_in};
 
 const SOURCE: &str = "/v1/subjects/acme/farm/versions/1.0.0/source";
 
 fn postgres_runs(dir: &Path) -> bool {
     File::open(dir.join("data/postgres.lock")).unwrap().try_lock().is_err()
-}
-
-fn database_url(dir: &Path) -> String {
-    format!("postgres://schemagate@localhost/postgres?host={}", dir.join("data/socket").display())
 }
 
 #[tokio::test]

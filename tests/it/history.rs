@@ -1,11 +1,10 @@
 //! Answers that take a whole series of releases.
 
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Server, column, dump, example, project, run, schemagate, scratch};
+use crate::support::{Server, column, commit_all, dump, example, project, run, schemagate, scratch};
 
 /// A dump in which `old>new` is an attribute that is deprecated in favour of another.
 fn release(attributes: &[&str], state_version: u64) -> String {
@@ -242,17 +241,7 @@ fn a_lock_file_bump_is_checked_against_its_own_module() {
         write(&format!("{module}/main.tf"), &example("provider-skew/modules/routes/main.tf"));
     }
     ["bumped", "left"].into_iter().for_each(|root| lock(root, "2.1.0"));
-    for arguments in [
-        &["init", "-q"][..],
-        &["add", "."],
-        &["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm", "base"],
-    ] {
-        assert_eq!(
-            run(Command::new("git").env("GIT_CONFIG_GLOBAL", "/dev/null").current_dir(&dir).args(arguments))
-                .code,
-            0
-        );
-    }
+    commit_all(dir.path());
     let check = |base: &str| {
         run(schemagate().current_dir(&dir).args([
             "impact",

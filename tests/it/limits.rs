@@ -1,10 +1,12 @@
-//! Schemas built to loop, nest or multiply get an answer, never a hang or a crash.
+//! What is built to loop, nest, multiply or stall gets an answer, never a hang or a crash.
 
 use std::fs;
+use std::io::{Read, Write};
+use std::net::TcpStream;
 
 use serde_json::{Map, Value, json};
 
-use crate::support::{Ran, run, schemagate, scratch};
+use crate::support::{Ran, Reply, Server, dump, eventually, run, schemagate, scratch};
 
 fn diff(old: &Value, new: &Value) -> Ran {
     let dir = scratch();
@@ -74,4 +76,143 @@ fn a_deeply_nested_rule_is_undecided() {
         let ran = diff(&definition("true".to_owned()), &definition(rule));
         assert!(ran.code == 3 && ran.stdout.contains("nested too deeply"), "{ran:?}");
     }
+}
+
+const IMPACT: &str = "/v1/impact?from=demo/orchard@1.26.0&to=demo-fork/orchard@1.28.0";
+
+#[tokio::test]
+async fn hostile_documents_get_a_report() {
+    let server = Server::start_with(&["--demo"]);
+    let deep = |open: &str, close: &str| format!("{}1{}", open.repeat(50_000), close.repeat(50_000));
+    let expressions = [
+        deep("(", ")"),
+        deep("[", "]"),
+        deep("{a=", "}"),
+        deep("!", ""),
+        deep("-", ""),
+        deep("1+", ""),
+        deep("a?1:", ""),
+        deep("a\n?\n1\n:\n", ""),
+        deep("\"${", "}\""),
+        deep("f(\")\",", ")"),
+        deep("[/*]*/", "]"),
+        deep("a.b[", "]"),
+        format!("\"{}\"", deep("%{if a}", "%{endif}")),
+        format!("a{}", ".b".repeat(50_000)),
+        "9".repeat(50_000),
+        "1e99999999".to_owned(),
+        "\0".to_owned(),
+    ];
+    let mut documents: Vec<String> = expressions
+        .iter()
+        .map(|value| format!("resource \"orchard_cluster\" \"x\" {{\n name = ({value})\n}}"))
+        .collect();
+    documents.extend([
+        deep("a {\n", "}\n"),
+        deep("[", "]"),
+        json!({"output": {"o": {"value": format!("${{{}}}", deep("(", ")"))}}}).to_string(),
+    ]);
+    for document in &documents {
+        for route in [IMPACT.to_owned(), IMPACT.replace("impact", "migrate")] {
+            assert_eq!(
+                server.upload(&route, &[("document", "x", document)]).await.status,
+                200,
+                "{}",
+                &document[..60]
+            );
+        }
+    }
+
+    let doubling = (1..40).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1));
+    let bomb = std::iter::once("a0: &a0 [x]\n".to_owned()).chain(doubling).collect::<String>();
+    server.publish("acme/bomb@1", bomb.clone()).await.expect_problem(400, "unreadable-file", "");
+    let config = "/v1/impact?from=demo/workbench@2025.1.1&to=demo/workbench@2025.4.1";
+    for document in [bomb, deep("- ", ""), deep("{a: ", "}"), deep("[", "]")] {
+        assert_eq!(
+            server.upload(config, &[("document", "x", &document)]).await.expect(200)["documents"][0]["status"],
+            "unreadable"
+        );
+    }
+    let huge = "{\"project\": \"p\", \"storage\": {\"size_gb\": 1e999999}}";
+    assert_eq!(server.upload(config, &[("document", "x", huge)]).await.status, 200);
+}
+
+#[tokio::test]
+async fn each_limit_names_itself() {
+    let server = Server::start_with(&[
+        "--demo",
+        "--max-file-mib=2",
+        "--max-files=2",
+        "--max-documents-mib=1",
+        "--max-report-mib=1",
+        "--stall-seconds=1",
+    ]);
+    server.publish("acme/farm@1", vec![b' '; (2 << 20) + 1]).await.expect_problem(
+        413,
+        "too-large",
+        "2 MiB (--max-file-mib)",
+    );
+    server.upload(IMPACT, &[("document", "a", ""); 3]).await.expect_problem(
+        413,
+        "too-large",
+        "2 files (--max-files)",
+    );
+    server.upload(IMPACT, &[("document", "a", &" ".repeat(600_000) as &str); 2]).await.expect_problem(
+        413,
+        "too-large",
+        "1 MiB (--max-documents-mib)",
+    );
+    let reads = format!("locals {{ a = [\n{}] }}", "orchard_cluster.x.legacy_dns,\n".repeat(12_000));
+    server.upload(IMPACT, &[("document", "a", &reads)]).await.expect_problem(
+        422,
+        "report-too-large",
+        "1 MiB (--max-report-mib)",
+    );
+
+    assert!(answer(send(&server, 10, b"{")).contains("stalled for 1 s (--stall-seconds)"));
+    let mut without_headers = TcpStream::connect(&server.url["http://".len()..]).unwrap();
+    without_headers.write_all(b"GET /healthz HTTP/1.1\r\n").unwrap();
+    assert!(!answer(without_headers).contains("200 OK"));
+}
+
+/// Starts a publish that announces `length` bytes and sends only `start`.
+pub fn send(server: &Server, length: usize, start: &[u8]) -> TcpStream {
+    let mut stream = TcpStream::connect(&server.url["http://".len()..]).unwrap();
+    let head = format!(
+        "PUT /v1/subjects/acme/slow/versions/1 HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n"
+    );
+    stream.write_all(&[head.as_bytes(), start].concat()).unwrap();
+    stream
+}
+
+pub fn answer(mut stream: TcpStream) -> String {
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).unwrap();
+    answer
+}
+
+#[tokio::test]
+async fn a_full_server_says_when_to_come_back_and_stays_healthy() {
+    let server = Server::start_with(&["--upload-memory-mib=1"]);
+    let padded = dump(&["a"]) + &" ".repeat(8 << 10);
+    let holder = send(&server, 2 << 20, &vec![b' '; (1 << 20) - 1024]);
+    let check = || {
+        Reply::to(server.request(reqwest::Method::POST, "/v1/subjects/acme/farm/check").body(padded.clone()))
+    };
+    eventually("the memory is taken", async || check().await.status == 503).await;
+    let busy = check().await;
+    busy.expect_problem(503, "busy", "1 MiB (--upload-memory-mib)");
+    assert_eq!(
+        (busy.headers["retry-after"].to_str().unwrap(), server.get("/readyz").await.status),
+        ("1", 200)
+    );
+    drop(holder);
+    eventually("the memory is free", async || check().await.status == 200).await;
+
+    let server = Server::start_with(&["--rate-limit=1", "--max-queue=0"]);
+    server.publish("acme/farm@1", dump(&[])).await.expect_problem(503, "busy", "queue");
+    eventually("the burst is used up", async || server.get("/v1/rules").await.status == 429).await;
+    assert_eq!(server.get("/healthz").await.status, 200);
+    let patient = run(server.command().args(["versions", "acme/farm", "--retries=5"]));
+    patient.assert_could_not_check("there is no subject");
 }

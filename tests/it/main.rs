@@ -1,15 +1,21 @@
 //! The one integration-test binary. Every test drives the real `schemagate` executable.
 
+mod access;
 mod cases;
 mod cli;
 mod cluster;
 mod documents;
+mod faults;
+mod gate;
 mod generated;
 mod history;
+mod keeping;
 mod kubernetes;
 mod limits;
 mod migration;
 mod publishing;
+mod renderings;
 mod reports;
+mod saved_files;
 mod support;
 mod tofu;

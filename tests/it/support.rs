@@ -42,6 +42,7 @@ pub fn schemagate() -> Command {
         command.env_remove(name);
     }
     command.env("SCHEMAGATE_POSTGRES_MIRROR", NOWHERE).env("SCHEMAGATE_SERVER", NOWHERE).env("NO_PROXY", "*");
+    command.env("SCHEMAGATE_RETRIES", "0");
     command.env_remove("CLICOLOR_FORCE").current_dir(project("")).stdin(Stdio::null());
     command
 }
@@ -50,6 +51,30 @@ pub fn serve_in(dir: &Path) -> Command {
     let mut command = schemagate();
     command.args(["serve", "--listen", "127.0.0.1:0", "--data-dir"]).arg(dir.join("data"));
     command
+}
+
+pub fn database_url(dir: &Path) -> String {
+    format!("postgres://schemagate@localhost/postgres?host={}", dir.join("data/socket").display())
+}
+
+pub async fn connect(dir: &Path) -> sqlx::PgConnection {
+    <sqlx::PgConnection as sqlx::Connection>::connect(&database_url(dir)).await.unwrap()
+}
+
+fn git(dir: &Path, arguments: &[&str]) {
+    let identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"];
+    let ran = run(Command::new("git")
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .current_dir(dir)
+        .args(identity)
+        .args(arguments));
+    assert_eq!(ran.code, 0, "{ran:?}");
+}
+
+pub fn commit_all(dir: &Path) {
+    [&["init", "-q"][..], &["add", "."], &["commit", "-qm", "base"]]
+        .into_iter()
+        .for_each(|arguments| git(dir, arguments));
 }
 
 #[derive(Debug)]
@@ -84,6 +109,8 @@ pub fn client() -> reqwest::ClientBuilder {
 
 pub struct Server {
     pub url: String,
+    /// Sent with every request, and given to every command.
+    pub token: Option<String>,
     process: Child,
     log: tempfile::NamedTempFile,
     client: reqwest::Client,
@@ -112,7 +139,8 @@ impl Server {
             .unwrap()
             .unwrap_or_default();
         let url = greeting.split(' ').find(|word| word.starts_with("http://")).unwrap_or_default().to_owned();
-        let server = Self { url, process, log, client: client().build().unwrap(), _own_dir: None };
+        let server =
+            Self { url, token: None, process, log, client: client().build().unwrap(), _own_dir: None };
         assert!(!server.url.is_empty(), "the server did not start: {}", server.log());
         server
     }
@@ -121,17 +149,39 @@ impl Server {
         fs::read_to_string(&self.log).unwrap()
     }
 
-    pub fn signal(&mut self, signal: Signal) -> Option<i32> {
+    pub fn send_signal(&self, signal: Signal) {
         kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
+    }
+
+    pub fn signal(&mut self, signal: Signal) -> Option<i32> {
+        self.send_signal(signal);
         self.process.wait().unwrap().code()
     }
 
     pub fn cli(&self, arguments: &[&str]) -> Ran {
-        run(schemagate().env("SCHEMAGATE_SERVER", &self.url).args(arguments))
+        run(self.command().args(arguments))
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = schemagate();
+        command
+            .env("SCHEMAGATE_SERVER", &self.url)
+            .envs(self.token.iter().map(|token| ("SCHEMAGATE_TOKEN", token)));
+        command
+    }
+
+    /// Another server on the private database in `dir`.
+    pub fn replica(dir: &Path) -> Self {
+        Self::spawn(
+            schemagate().args(["serve", "--listen", "127.0.0.1:0"]).env("DATABASE_URL", database_url(dir)),
+        )
     }
 
     pub fn request(&self, method: Method, path: &str) -> reqwest::RequestBuilder {
-        self.client.request(method, format!("{}{path}", self.url))
+        self.token.iter().fold(
+            self.client.request(method, format!("{}{path}", self.url)),
+            reqwest::RequestBuilder::bearer_auth,
+        )
     }
 
     pub async fn get(&self, path: &str) -> Reply {

@@ -17,7 +17,7 @@ pub use project::{DeadEnd, INSTALLED, LOCK_FILE, Lock, Project, Root, is_code, i
 pub use state::{DEFAULT_HOSTS, RawState, Saved, is_state, stored_inputs};
 
 use super::source::Text;
-use super::{Unreadable, Workspace, json};
+use super::{Unreadable, Workspace};
 use crate::model::EntityKind;
 use crate::report::DocumentKind;
 
@@ -28,11 +28,21 @@ pub(super) fn read(
     sources: &mut Sources,
     workspace: &mut Workspace,
 ) -> Result<DocumentKind, Unreadable> {
-    if !text.is_json() && !name.ends_with(".json") && !name.ends_with(".tfstate") {
-        sources.add(name, hcl::parse(text)?);
-        return Ok(DocumentKind::TerraformCode);
-    }
-    let document = json::parse(text)?;
+    let is_json = text.is_json() || name.ends_with(".json") || name.ends_with(".tfstate");
+    let document = match is_json.then(|| text.json()) {
+        Some(document) => document?,
+        None => match hcl::parse(text) {
+            Ok(code) => {
+                sources.add(name, code);
+                return Ok(DocumentKind::TerraformCode);
+            }
+            Err(not_hcl) => text
+                .json()
+                .ok()
+                .filter(|document| is_state(document) || plan::is_plan(document))
+                .ok_or(not_hcl)?,
+        },
+    };
     if plan::is_plan(&document) {
         plan::read(document, workspace)?;
         Ok(DocumentKind::TerraformPlan)

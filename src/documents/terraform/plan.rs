@@ -3,7 +3,7 @@
 use super::references;
 use super::state::{self, entity_of, mark_where, shown_instance};
 use crate::documents::{
-    Data, Form, Instance, Owner, Purpose, Role, Selector, Text, Tree, Unreadable, Workspace, json,
+    Data, Form, Instance, Owner, Purpose, Role, Selector, Text, Tree, Unreadable, Workspace,
 };
 use crate::model::{EntityId, EntityKind, Name};
 
@@ -37,7 +37,7 @@ pub fn read(mut plan: Tree, workspace: &mut Workspace) -> Result<(), Unreadable>
 ///
 /// The result is none for a text that is no plan.
 pub fn replaced_paths(text: &Text) -> Option<Vec<(EntityId, Vec<Name>)>> {
-    let plan = json::parse(text).ok().filter(is_plan)?;
+    let plan = text.json().ok().filter(is_plan)?;
     let of_resource = |resource: &Tree| {
         let (entity, paths) = (entity_of(resource).ok()?, resource.get("change")?.get("replace_paths")?);
         let names = |path: &Tree| path.items().iter().filter_map(Tree::text).map(Name::from).collect();

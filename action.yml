@@ -1,0 +1,25 @@
+name: schemagate
+description: Fail a job when a schema breaks its subject's policy
+inputs:
+  reference:
+    description: namespace/name@version; without a version, no bump is declared
+    required: true
+  schema:
+    description: The candidate, a file or a directory of CRDs
+    required: true
+  server:
+    description: The server's URL, unless schemagate.toml has it
+  token:
+    description: A token that may read the subject
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env:
+        REFERENCE: ${{ inputs.reference }}
+        SCHEMA: ${{ inputs.schema }}
+        SCHEMAGATE_SERVER: ${{ inputs.server }}
+        SCHEMAGATE_TOKEN: ${{ inputs.token }}
+      run: |
+        command -v schemagate >/dev/null || cargo install --locked --path "$GITHUB_ACTION_PATH"
+        schemagate check --output github --save "markdown=$GITHUB_STEP_SUMMARY" -- "$REFERENCE" "$SCHEMA"

@@ -1,0 +1,78 @@
+//! Takes in a request's body, within limits on its size, its pace, and the memory of all bodies together.
+
+use std::time::Duration;
+
+use axum::body::{Body, Bytes, HttpBody};
+use axum::http::StatusCode;
+use http_body_util::BodyExt;
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::{Problem, Result, Settings};
+use crate::input::{self, InputError};
+use crate::registry::Error;
+
+/// Enough for a sign-in form, which is all that someone unknown has reason to send.
+const STRANGERS_BYTES: usize = 16 << 10;
+
+pub struct Intake {
+    /// A permit for each KiB.
+    memory: Semaphore,
+    memory_mib: u32,
+    patience: Duration,
+}
+
+impl Intake {
+    pub fn new(settings: &Settings) -> Self {
+        let memory_mib = settings.upload_memory_mib;
+        Self {
+            memory: Semaphore::new((memory_mib as usize) << 10),
+            memory_mib,
+            patience: Duration::from_secs(settings.stall_seconds),
+        }
+    }
+
+    /// The body, and its share of the memory, which is to be held until the request is answered.
+    ///
+    /// The share grows as bytes arrive, so announcing a large body reserves nothing.
+    pub async fn receive(&self, mut body: Body, is_known: bool) -> Result<(Bytes, Vec<SemaphorePermit<'_>>)> {
+        let limit = if is_known { input::max_bytes() } else { STRANGERS_BYTES };
+        let too_large = || {
+            Problem::too_large(if is_known {
+                InputError::TooLarge.to_string()
+            } else {
+                "this route takes no large body".to_owned()
+            })
+        };
+        if body.size_hint().lower() > limit as u64 {
+            return Err(too_large());
+        }
+        let (mut bytes, mut share, mut reserved_kib) = (Vec::new(), Vec::new(), 0);
+        loop {
+            let stalled = |_| {
+                let detail =
+                    format!("the upload stalled for {} s (--stall-seconds)", self.patience.as_secs());
+                Problem::new(StatusCode::REQUEST_TIMEOUT, "timeout", detail)
+            };
+            let Some(frame) = tokio::time::timeout(self.patience, body.frame()).await.map_err(stalled)?
+            else {
+                return Ok((bytes.into(), share));
+            };
+            let frame = frame.map_err(|_| Problem::invalid_request("the body was cut short".to_owned()))?;
+            bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
+            if bytes.len() > limit {
+                return Err(too_large());
+            }
+            let more = (bytes.len() >> 10) - reserved_kib;
+            if more > 0 {
+                let busy = |_| {
+                    Error::Busy(format!(
+                        "the uploads in flight fill {} MiB (--upload-memory-mib)",
+                        self.memory_mib
+                    ))
+                };
+                share.push(self.memory.try_acquire_many(more as u32).map_err(busy)?);
+                reserved_kib += more;
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! `diff` and `lint`. Files are judged here; only references need a server.
+
+use anyhow::{Result, ensure};
+use reqwest::Method;
+
+use super::Outcome;
+use super::client::{Server, version_path};
+use super::operand::{FileOptions, Operand, PairOptions};
+use super::reporting::Reporting;
+use crate::compat::{self, Platform, Renames, Scope};
+use crate::render::Subject;
+
+#[derive(clap::Args)]
+pub struct Diff {
+    /// The version in use: a file, a directory of CRDs, git:REV:PATH, - for standard input, or namespace/name@version
+    old: Operand,
+    /// The version to go to
+    new: Operand,
+    #[command(flatten)]
+    options: PairOptions,
+    #[command(flatten)]
+    platform: Platform,
+    #[command(flatten)]
+    scope: Scope,
+    /// Also look at the stored releases between two references: chain moves, and say which release brought each finding
+    #[arg(long)]
+    history: bool,
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Diff {
+    pub async fn run(self) -> Result<Outcome> {
+        let Self { old, new, options, platform, scope, history, server, reporting } = self;
+        let span = match (&old, &new) {
+            (Operand::Stored(from), Operand::Stored(to)) if !options.has_annotations() => Some((from, to)),
+            _ => None,
+        };
+        let link = span.and_then(|(from, to)| server.page(&from.comparison_page(to)));
+        let compare = async {
+            if let Some((from, to)) = span {
+                let request = server
+                    .request(Method::GET, "compare")?
+                    .query(&[("from", from.to_string()), ("to", to.to_string())]);
+                return server
+                    .report(request.query(&scope).query(&platform).query(&[("history", history)]))
+                    .await;
+            }
+            ensure!(!history, "--history needs two references, and no annotations from files");
+            let (_, old, new) = options.load(&old, &new, &server).await?;
+            Ok(tokio::task::spawn_blocking(move || {
+                compat::compare(&old, &new, &scope, platform, &Renames::new())
+            })
+            .await??)
+        };
+        reporting.show(Subject { title: format!("{old} to {new}"), link, file: new.file() }, compare).await
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Lint {
+    /// A file, a directory of CRDs, git:REV:PATH, - for standard input, or namespace/name@version
+    schema: Operand,
+    #[command(flatten)]
+    options: FileOptions,
+    #[command(flatten)]
+    platform: Platform,
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Lint {
+    pub async fn run(self) -> Result<Outcome> {
+        let Self { schema, options, platform, server, reporting } = self;
+        let path =
+            if let Operand::Stored(reference) = &schema { Some(version_path(reference)) } else { None };
+        let lint = async {
+            if let Some(path) = &path {
+                return server
+                    .report(server.request(Method::GET, &format!("{path}/lint"))?.query(&platform))
+                    .await;
+            }
+            let (_, schema) = schema.load(&options, &[], &server).await?;
+            Ok(tokio::task::spawn_blocking(move || compat::lint(&schema, platform)).await?)
+        };
+        let link = path.as_ref().and_then(|path| server.page(path));
+        reporting.show(Subject { title: schema.to_string(), link, file: schema.file() }, lint).await
+    }
+}

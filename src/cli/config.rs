@@ -1,0 +1,64 @@
+//! `schemagate.toml`: a repository's server and waivers.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, anyhow};
+use serde::Deserialize;
+
+use crate::report::Waiver;
+
+const FILE_NAME: &str = "schemagate.toml";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub server: Option<String>,
+    pub token: Option<String>,
+    #[serde(rename = "waiver")]
+    pub waivers: Vec<Waiver>,
+}
+
+static CONFIG: OnceLock<Config> = OnceLock::new();
+
+pub fn get() -> &'static Config {
+    CONFIG.get_or_init(Config::default)
+}
+
+/// Reads the given file, or else the nearest one from here up to the top of the repository.
+pub fn load(given: Option<PathBuf>) -> Result<()> {
+    if let Some(path) = given.or_else(nearest) {
+        let config = read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        CONFIG.get_or_init(|| config);
+    }
+    Ok(())
+}
+
+/// Outside a repository, the directories above may be anybody's.
+fn nearest() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let levels = here.ancestors().position(|dir| dir.join(".git").exists()).unwrap_or(0);
+    here.ancestors().take(levels + 1).map(|dir| dir.join(FILE_NAME)).find(|path| path.is_file())
+}
+
+fn read(path: &Path) -> Result<Config> {
+    let text = crate::input::decode(&std::fs::read(path)?)?.into_owned();
+    // The parser's own rendering quotes the line, which may hold the token.
+    let mut table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+        anyhow!("line {line}: {}", error.message())
+    })?;
+    // A date may be written with or without quotes.
+    let waivers = table.get_mut("waiver").and_then(toml::Value::as_array_mut).into_iter().flatten();
+    for expires in waivers.filter_map(|waiver| waiver.get_mut("expires")) {
+        if let Some(date) = expires.as_datetime() {
+            *expires = date.to_string().into();
+        }
+    }
+    let config: Config = serde_path_to_error::deserialize(table)
+        .map_err(|error| anyhow!("at {}: {}", error.path(), error.inner().message()))?;
+    for (index, waiver) in config.waivers.iter().enumerate() {
+        waiver.validate().map_err(|cause| anyhow!("at waiver[{index}]: {cause}"))?;
+    }
+    Ok(config)
+}

@@ -1,0 +1,153 @@
+//! `check`, `policy` and `waiver`.
+
+use anyhow::{Error, Result, ensure};
+use chrono::NaiveDate;
+use reqwest::Method;
+
+use super::client::Server;
+use super::operand::{FileOptions, Operand};
+use super::reporting::Reporting;
+use super::{Outcome, config, terminal};
+use crate::api::WaiverList;
+use crate::policy::Mode;
+use crate::registry::{PolicyInfo, StoredWaiver, SubjectName};
+use crate::render::{Inert, Subject};
+use crate::report::{self, Rule};
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// namespace/name@version; without a version, the candidate follows the highest one and declares no bump
+    reference: String,
+    /// The candidate: a file, a directory of CRDs, git:REV:PATH, or - for standard input
+    schema: Operand,
+    /// Use this mode in place of the policy's
+    #[arg(long)]
+    mode: Option<Mode>,
+    #[command(flatten)]
+    options: FileOptions,
+    #[command(flatten)]
+    server: Server,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+impl Check {
+    pub async fn run(self) -> Result<Outcome> {
+        let Self { reference, schema, mode, options, server, reporting } = self;
+        let (name, version) = reference
+            .split_once('@')
+            .map_or((reference.as_str(), None), |(name, version)| (name, Some(version)));
+        let check = async {
+            let name: SubjectName = name.parse().map_err(Error::msg)?;
+            let request = server.request(Method::POST, &format!("subjects/{name}/check"))?;
+            let request = request.query(&options).query(&[("version", version)]).query(&[("mode", mode)]);
+            Ok(server.json(request.body(schema.read_local()?)).await?.1)
+        };
+        let subject = Subject {
+            title: reference.clone(),
+            link: server.page(&format!("subjects/{name}")),
+            file: schema.file(),
+        };
+        reporting.show(subject, check).await
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Policy {
+    /// namespace/name
+    subject: SubjectName,
+    /// A mode such as semver, or a whole policy as JSON [default: show the policy]
+    policy: Option<crate::policy::Policy>,
+    /// Go back to the server's default
+    #[arg(long, conflicts_with = "policy")]
+    reset: bool,
+    #[command(flatten)]
+    server: Server,
+}
+
+impl Policy {
+    pub async fn run(self) -> Result<()> {
+        let request = |method| self.server.request(method, &format!("subjects/{}/policy", self.subject));
+        let request = match &self.policy {
+            Some(policy) => request(Method::PUT)?.json(policy),
+            None => request(if self.reset { Method::DELETE } else { Method::GET })?,
+        };
+        terminal::print_json(&self.server.json::<PolicyInfo>(request).await?.1)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Waiver {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    server: Server,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List a subject's waivers
+    List { subject: SubjectName },
+    /// Accept a finding by its fingerprint, or those of a rule
+    Add {
+        subject: SubjectName,
+        #[arg(required_unless_present = "rule")]
+        fingerprint: Option<String>,
+        #[arg(long)]
+        rule: Option<Rule>,
+        /// With --rule: an entity's name, in which * matches anything
+        #[arg(long)]
+        entity: Option<String>,
+        /// With --rule: a path, in which * matches anything
+        #[arg(long)]
+        path: Option<String>,
+        #[arg(long)]
+        reason: String,
+        #[arg(long)]
+        author: String,
+        /// The last day on which it holds
+        #[arg(long, value_name = "YYYY-MM-DD")]
+        expires: Option<NaiveDate>,
+    },
+    /// Copy the waivers of schemagate.toml to the server, where publishing heeds them
+    Push { subject: SubjectName },
+    /// Remove a waiver
+    Remove { subject: SubjectName, id: i64 },
+}
+
+impl Waiver {
+    pub async fn run(self) -> Result<()> {
+        let server = &self.server;
+        let request =
+            |method, subject: &SubjectName| server.request(method, &format!("subjects/{subject}/waivers"));
+        let show = |StoredWaiver { id, waiver }: StoredWaiver| {
+            terminal::print(format!("{id}  {}\n", Inert(&waiver.to_string())))
+        };
+        let (subject, waivers) = match self.action {
+            Action::List { subject } => {
+                return server
+                    .json::<WaiverList>(request(Method::GET, &subject)?)
+                    .await?
+                    .1
+                    .waivers
+                    .into_iter()
+                    .try_for_each(show);
+            }
+            Action::Remove { subject, id } => {
+                return server
+                    .send(server.request(Method::DELETE, &format!("subjects/{subject}/waivers/{id}"))?)
+                    .await
+                    .map(drop);
+            }
+            Action::Add { subject, fingerprint, rule, entity, path, reason, author, expires } => {
+                (subject, vec![report::Waiver { fingerprint, rule, entity, path, reason, author, expires }])
+            }
+            Action::Push { subject } => (subject, config::get().waivers.clone()),
+        };
+        ensure!(!waivers.is_empty(), "no schemagate.toml with waivers was found");
+        for waiver in waivers {
+            show(server.json(request(Method::POST, &subject)?.json(&waiver)).await?.1)?;
+        }
+        Ok(())
+    }
+}

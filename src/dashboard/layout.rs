@@ -1,0 +1,155 @@
+//! The frame of every page, and the small parts that pages share.
+
+use axum::response::{IntoResponse, Response};
+use maud::{DOCTYPE, Markup, html};
+
+use crate::access::Identity;
+use crate::api::Result;
+use crate::registry::{ENGINE_BUILD, Registry};
+use crate::report::{Severity, Summary, Verdict};
+use crate::store::Search;
+
+/// How many subjects, and how many versions of each, a field for a reference suggests.
+const SUGGESTED: (usize, usize) = (60, 8);
+
+pub struct Page {
+    title: String,
+    identity: Option<Identity>,
+    body: Markup,
+}
+
+impl Page {
+    pub fn new(registry: &Registry, title: impl Into<String>, body: Markup) -> Self {
+        Self { title: title.into(), identity: Some(registry.caller().identity.clone()), body }
+    }
+
+    /// For where it is not known who is asking.
+    pub fn for_anyone(title: &str, body: Markup) -> Self {
+        Self { title: title.to_owned(), identity: None, body }
+    }
+}
+
+impl IntoResponse for Page {
+    fn into_response(self) -> Response {
+        let asset = |name: &str| format!("/assets/{name}?{ENGINE_BUILD}");
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) " · schemagate" }
+                    link rel="icon" href=(asset("icon.svg"));
+                    link rel="stylesheet" href=(asset("app.css"));
+                    script defer src=(asset("app.js")) {}
+                }
+                body {
+                    a.skip href="#main" { "Skip to the content" }
+                    header.top {
+                        a.brand href="/" { img src=(asset("icon.svg")) alt="" width="22" height="22"; "schemagate" }
+                        nav aria-label="Main" {
+                            a href="/" { "Subjects" }
+                            a href="/check" { "Check my files" }
+                            a href="/publish" { "Publish" }
+                            a href="/rules" { "Rules" }
+                            a href="/docs/" { "API" }
+                            @match &self.identity {
+                                Some(Identity::Anonymous) => a href="/sign-in" { "Sign in" },
+                                Some(Identity::Token { name, .. }) => form method="post" action="/sign-out" { button.plain { "Sign out " (name) } },
+                                _ => {},
+                            }
+                        }
+                    }
+                    main #main { (self.body) }
+                    p #announcer.hidden role="status" {}
+                }
+            }
+        };
+        page.into_response()
+    }
+}
+
+/// Text in which backticks mark code.
+pub fn prose(text: &str) -> Markup {
+    let pieces: Vec<&str> = text.split('`').collect();
+    html! {
+        @for (index, piece) in pieces.iter().enumerate() {
+            @if index % 2 == 0 { (piece) } @else if index + 1 < pieces.len() { code { (piece) } } @else { "`" (piece) }
+        }
+    }
+}
+
+/// An error's text as a sentence. A name at its start keeps its case.
+pub fn sentence(text: &str) -> Markup {
+    let is_word = text
+        .split(' ')
+        .next()
+        .is_some_and(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase()));
+    prose(&if is_word { format!("{}{}.", text[..1].to_uppercase(), &text[1..]) } else { format!("{text}.") })
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Each has a shape of its own beside its word, so that colour carries nothing alone.
+pub fn badge(kind: &str, label: &str) -> Markup {
+    html! { span class={ "badge " (kind) } { (label) } }
+}
+
+pub fn severity(severity: Severity) -> Markup {
+    badge(&severity.to_string(), &severity.to_string())
+}
+
+pub fn verdict(verdict: Verdict) -> Markup {
+    badge(&verdict.to_string(), &verdict.to_string())
+}
+
+/// The counts that are not zero.
+pub fn counts(Summary { breaking, undecided, warning, info }: Summary) -> String {
+    let all = [
+        (breaking, format!("{breaking} breaking")),
+        (undecided, format!("{undecided} undecided")),
+        (warning, counted(warning, "warning")),
+        (info, format!("{info} info")),
+    ];
+    let shown: Vec<String> = all.into_iter().filter(|(count, _)| *count > 0).map(|(_, text)| text).collect();
+    if shown.is_empty() { "no findings".to_owned() } else { shown.join(", ") }
+}
+
+/// It copies the text of the element before it, and shows only where the script runs.
+pub fn copy_button(what: &str) -> Markup {
+    html! { button.copy type="button" hidden aria-label={ "Copy " (what) } { "Copy" } }
+}
+
+/// A table or chart that may be wider than a phone, and can then be scrolled by keyboard too.
+pub fn scrollable(label: &str, content: Markup) -> Markup {
+    html! { div.scroll role="region" aria-label=(label) tabindex="0" { (content) } }
+}
+
+pub fn reference_field(name: &str, label: &str, value: &str, is_required: bool) -> Markup {
+    html! {
+        label.field {
+            (label)
+            input name=(name) value=(value) list="references" required[is_required] placeholder="namespace/name@version" autocomplete="off" spellcheck="false";
+        }
+    }
+}
+
+/// Suggestions for the fields that take a reference, `first` before the newest versions of other subjects.
+pub async fn references(registry: &Registry, first: Vec<String>) -> Result<Markup> {
+    let subjects =
+        registry.subjects(&Search { text: "", format: None, after: "", limit: SUGGESTED.0 }).await?;
+    let newest = subjects.iter().flat_map(|subject| {
+        subject
+            .versions()
+            .iter()
+            .rev()
+            .take(SUGGESTED.1)
+            .map(|version| format!("{}@{}", subject.name(), version.label))
+    });
+    let others: Vec<String> = newest.filter(|reference| !first.contains(reference)).collect();
+    Ok(
+        html! { datalist #references { @for reference in first.iter().chain(&others) { option value=(reference) {} } } },
+    )
+}

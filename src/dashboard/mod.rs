@@ -1,0 +1,146 @@
+//! The web dashboard: pages that call the same use cases as the API. Templates escape everything by default.
+
+mod browser;
+mod check;
+mod comparison;
+mod findings;
+mod home;
+mod layout;
+mod publish;
+mod session;
+mod subject;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::header::{
+    ACCEPT, CACHE_CONTROL, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
+};
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::middleware::{Next, from_fn};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get, post};
+use maud::html;
+
+use self::layout::Page;
+use crate::api::{Pages, Problem};
+use crate::registry::Reference;
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const HTML: &str = "text/html; charset=utf-8";
+
+pub fn pages() -> Pages {
+    let routes = Router::new()
+        .route("/", get(home::subjects))
+        .route("/rules", get(home::rules))
+        .route("/subjects/{namespace}/{name}", get(subject::show))
+        .route("/subjects/{namespace}/{name}/policy", post(subject::set_mode))
+        .route("/subjects/{namespace}/{name}/waivers", post(subject::add_waiver))
+        .route("/subjects/{namespace}/{name}/waivers/{id}/remove", post(subject::remove_waiver))
+        .route("/subjects/{namespace}/{name}/history", get(browser::history))
+        .route("/subjects/{namespace}/{name}/versions/{version}", get(browser::version))
+        .route("/compare", get(comparison::show))
+        .route("/check", get(check::form).post(check::results))
+        .route("/publish", get(publish::form).post(publish::submit))
+        .route("/sign-in", get(session::form).post(session::sign_in))
+        .route("/sign-out", post(session::sign_out))
+        .route("/assets/app.css", asset("text/css; charset=utf-8", include_str!("assets/app.css")))
+        .route("/assets/app.js", asset("text/javascript; charset=utf-8", include_str!("assets/app.js")))
+        .route("/assets/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")));
+    let open = &[(Method::GET, "/sign-in"), (Method::POST, "/sign-in"), (Method::POST, "/sign-out")];
+    Pages { routes, open: open.to_vec(), wrap: |router| router.layer(from_fn(as_page)) }
+}
+
+/// Its address names the build, so it can be kept for good.
+fn asset(content_type: &'static str, content: &'static str) -> MethodRouter {
+    get(async move || {
+        ([(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=31536000, immutable")], content)
+    })
+}
+
+/// Shows a browser a page in place of a problem, and gives every page its headers.
+async fn as_page(request: Request, next: Next) -> Response {
+    let is_api = ["/v1/", "/docs"].iter().any(|start| request.uri().path().starts_with(start));
+    let wants_page = request
+        .headers()
+        .get(ACCEPT)
+        .and_then(|accept| accept.to_str().ok())
+        .is_some_and(|accept| accept.contains("text/html"));
+    let here =
+        request.uri().path_and_query().filter(|_| request.method() == Method::GET).map(ToString::to_string);
+    let mut response = next.run(request).await;
+    if is_api {
+        return response;
+    }
+    if let Some(problem) = response.extensions_mut().remove::<Problem>().filter(|_| wants_page) {
+        *response.body_mut() = problem_page(&problem, here.as_deref()).into_response().into_body();
+        response.headers_mut().remove(CONTENT_LENGTH);
+        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(HTML));
+    }
+    if response.headers().get(CONTENT_TYPE).is_some_and(|content_type| content_type == HTML) {
+        let headers = [
+            (CONTENT_SECURITY_POLICY, POLICY),
+            (CACHE_CONTROL, "no-store"),
+            (REFERRER_POLICY, "same-origin"),
+        ];
+        response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    }
+    response
+}
+
+fn problem_page(problem: &Problem, here: Option<&str>) -> Page {
+    if problem.status == StatusCode::UNAUTHORIZED {
+        return session::page(here.unwrap_or("/"), None);
+    }
+    let (title, advice) = match problem.code.as_str() {
+        "database-unavailable" => (
+            "The database is unreachable",
+            "Nothing is lost. This page works again as soon as the database is back.",
+        ),
+        "busy" | "rate-limited" => ("The server is busy", "Try again in a moment."),
+        "unknown-subject" | "unknown-version" => {
+            ("That is not stored", "Check the spelling, or publish it first.")
+        }
+        "unknown-entity" | "unknown-route" => {
+            ("Not found", "Check the spelling, or start from the list of subjects.")
+        }
+        "forbidden" => ("Your token does not allow this", "Sign in with one that does."),
+        "internal" => ("Something went wrong", "The server's log has the cause."),
+        _ => ("That did not work", "Nothing was stored. Go back, and mend it."),
+    };
+    let body = html! {
+        section.narrow {
+            h1 { (title) }
+            p.notice role="alert" { (layout::sentence(&problem.detail)) }
+            p { (advice) }
+            p.actions {
+                @if let (Some(here), 429 | 503) = (here, problem.status) { a.button.primary href=(session::local(here)) { "Try again" } }
+                a.button href="/" { "All subjects" }
+                @if problem.status == StatusCode::FORBIDDEN { a.button href="/sign-in" { "Sign in" } }
+                @if problem.code.starts_with("unknown-s") || problem.code.starts_with("unknown-v") { a.button href="/publish" { "Publish" } }
+            }
+        }
+    };
+    Page::for_anyone(title, body)
+}
+
+/// An address with a query, of which empty values are left out.
+fn link(path: &str, query: &[(&str, &str)]) -> String {
+    let query = url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(query.iter().filter(|(_, value)| !value.is_empty()))
+        .finish();
+    // These need no escape in a query, and addresses are for people too.
+    let query = query.replace("%2F", "/").replace("%40", "@");
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
+}
+
+fn version_link(Reference { subject, version }: &Reference) -> String {
+    format!("/subjects/{subject}/versions/{version}")
+}
+
+fn comparison_link(subject: &str, from: &str, to: &str) -> String {
+    link("/compare", &[("from", &format!("{subject}@{from}")), ("to", &format!("{subject}@{to}"))])
+}
+
+fn parse<T: std::str::FromStr<Err = String>>(text: &str) -> Result<T, Problem> {
+    text.trim().parse().map_err(Problem::invalid_request)
+}

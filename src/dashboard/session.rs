@@ -1,0 +1,82 @@
+//! Signing in with a token, which the browser then holds in a cookie that no script can read.
+
+use axum::extract::Query;
+use axum::http::StatusCode;
+use axum::http::header::SET_COOKIE;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::{Extension, Form};
+use maud::html;
+use serde::Deserialize;
+
+use super::layout::Page;
+use crate::access::Identity;
+use crate::api::{Origin, Result, SESSION_COOKIE};
+use crate::registry::{self, Registry};
+
+const SESSION_SECONDS: u32 = 12 * 60 * 60;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct SignIn {
+    token: String,
+    next: String,
+}
+
+/// An address on this server, so that no link can make it send someone elsewhere.
+pub fn local(address: &str) -> &str {
+    let is_local = address.starts_with('/')
+        && !address.starts_with("//")
+        && address.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+    if is_local { address } else { "/" }
+}
+
+pub fn page(next: &str, refusal: Option<&str>) -> Page {
+    let body = html! {
+        form.narrow.stacked method="post" action="/sign-in" {
+            h1 { "Sign in" }
+            @if let Some(refusal) = refusal { p.notice.breaking role="alert" { (refusal) } }
+            p { "This needs a token. An admin makes one with " code { "schemagate token create" } "." }
+            input type="hidden" name="next" value=(local(next));
+            label.field { "Token" input type="password" name="token" required autocomplete="current-password"; }
+            button.primary { "Sign in" }
+        }
+    };
+    Page::for_anyone("Sign in", body)
+}
+
+pub async fn form(Query(SignIn { next, .. }): Query<SignIn>) -> Page {
+    page(&next, None)
+}
+
+pub async fn sign_in(
+    registry: Registry,
+    origin: Option<Extension<Origin>>,
+    Form(SignIn { token, next }): Form<SignIn>,
+) -> Result<Response> {
+    let onwards = Redirect::to(local(&next));
+    match registry.authenticate(Some(token.trim())).await {
+        Ok(signed_in) if signed_in.caller().identity == Identity::Local => Ok(onwards.into_response()),
+        Ok(_) => {
+            let secure = if origin.is_some_and(|Extension(Origin(origin))| origin.starts_with("https:")) {
+                "; Secure"
+            } else {
+                ""
+            };
+            Ok(([(SET_COOKIE, cookie(token.trim(), SESSION_SECONDS) + secure)], onwards).into_response())
+        }
+        Err(registry::Error::Denied(_)) => {
+            Ok((StatusCode::FORBIDDEN, page(&next, Some("That token is unknown, expired or revoked.")))
+                .into_response())
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub async fn sign_out() -> impl IntoResponse {
+    ([(SET_COOKIE, cookie("", 0))], Redirect::to("/"))
+}
+
+/// `Lax`, so that the link in a pull request opens signed in.
+fn cookie(token: &str, seconds: u32) -> String {
+    format!("{SESSION_COOKIE}={token}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax")
+}

@@ -1,0 +1,144 @@
+//! Policies and waivers, and holding a candidate against them.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use chrono::Utc;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use utoipa::ToSchema;
+
+use super::publish::Upload;
+use super::{Comparing, Error, Label, Registry, Result, Subject, SubjectName};
+use crate::access::Scope;
+use crate::compat::{self, Renames};
+use crate::formats::Hints;
+use crate::model::Schema;
+use crate::policy::{self, Direction, Mode, Policy, Release};
+use crate::report::{Report, Waiver};
+use crate::store::VersionRow;
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct PolicyInfo {
+    pub policy: Policy,
+    /// The subject has no policy of its own, and this is the server's.
+    pub is_default: bool,
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct StoredWaiver {
+    pub id: i64,
+    pub waiver: Waiver,
+}
+
+impl Registry {
+    pub fn policy(&self, subject: &Subject) -> PolicyInfo {
+        PolicyInfo {
+            is_default: subject.policy().is_none(),
+            policy: subject.policy().unwrap_or(&self.settings.default_policy).clone(),
+        }
+    }
+
+    /// With none, the subject goes back to the server's default.
+    pub async fn set_policy(&self, name: &SubjectName, policy: Option<Policy>) -> Result<PolicyInfo> {
+        let (mut lock, _) = self.lock_existing(name, Scope::Admin).await?;
+        lock.set_policy(policy.as_ref()).await?;
+        lock.commit(&self.did("set-policy", json!(policy))).await?;
+        Ok(PolicyInfo {
+            is_default: policy.is_none(),
+            policy: policy.unwrap_or_else(|| self.settings.default_policy.clone()),
+        })
+    }
+
+    /// Oldest first.
+    pub async fn waivers(&self, subject: &Subject) -> Result<Vec<StoredWaiver>> {
+        Ok(self
+            .store
+            .waivers(subject.id())
+            .await?
+            .into_iter()
+            .map(|(id, waiver)| StoredWaiver { id, waiver })
+            .collect())
+    }
+
+    /// A waiver that is there already is not added again.
+    pub async fn add_waiver(&self, name: &SubjectName, waiver: Waiver) -> Result<StoredWaiver> {
+        waiver.validate().map_err(Error::InvalidWaiver)?;
+        let (mut lock, _) = self.lock_existing(name, Scope::Admin).await?;
+        let id = lock.add_waiver(&waiver).await?;
+        lock.commit(&self.did("add-waiver", json!({"id": id, "waiver": waiver}))).await?;
+        Ok(StoredWaiver { id, waiver })
+    }
+
+    pub async fn remove_waiver(&self, name: &SubjectName, id: i64) -> Result<()> {
+        let (mut lock, _) = self.lock_existing(name, Scope::Admin).await?;
+        if !lock.remove_waiver(id).await? {
+            return Err(Error::UnknownWaiver { subject: name.clone(), id });
+        }
+        Ok(lock.commit(&self.did("remove-waiver", json!({"id": id}))).await?)
+    }
+
+    /// Judges a candidate as publishing would, and stores nothing. Without a label it follows the highest version.
+    pub async fn check(
+        &self,
+        name: &SubjectName,
+        label: Option<&Label>,
+        body: Bytes,
+        hints: Hints,
+        mode: Option<Mode>,
+    ) -> Result<Report> {
+        let subject = self.subject_if_any(name).await?;
+        let Upload { format, schema, .. } = self.read_upload(body, hints).await?;
+        let Some(subject) = subject else { return Ok(Policy::default().gate(Vec::new(), Vec::new())) };
+        let subject = subject.admitting(Some(format), label, None)?;
+        let policy = self.policy(&subject).policy;
+        self.gate(&subject, label, &schema, &Policy { mode: mode.unwrap_or(policy.mode), ..policy }).await
+    }
+
+    pub(super) async fn gate(
+        &self,
+        subject: &Subject,
+        label: Option<&Label>,
+        candidate: &Arc<Schema>,
+        policy: &Policy,
+    ) -> Result<Report> {
+        let to = label.and_then(|label| subject.scheme().parse(label.as_str()));
+        let earlier =
+            std::iter::successors(subject.baseline_for(to.as_ref()), |version| subject.predecessor(version));
+        let baselines: Vec<&VersionRow> =
+            earlier.take(if policy.mode.is_transitive() { usize::MAX } else { 1 }).collect();
+
+        let mut ruled = Vec::new();
+        for &baseline in &baselines {
+            let schema = self.load(baseline, subject.format()).await?;
+            let release = Release {
+                baseline: &baseline.label,
+                baseline_schema: &schema,
+                from: subject.parse(baseline),
+                to: to.clone(),
+            };
+            for &direction in policy.mode.directions() {
+                let (old, new) = (Arc::clone(&schema), Arc::clone(candidate));
+                let report = match direction {
+                    Direction::Backward => {
+                        self.judge_against((subject, baseline), new, Comparing::default(), Renames::new())
+                            .await?
+                    }
+                    Direction::Forward => {
+                        self.compute(move || {
+                            Ok(compat::compare_whole(&new, &old, Default::default(), &Renames::new()))
+                        })
+                        .await?
+                    }
+                };
+                ruled.push(policy.rule_on(report, &release, direction));
+            }
+        }
+        let mut report =
+            policy.gate(baselines.iter().map(|baseline| baseline.label.clone()).collect(), ruled);
+        let waivers: Vec<Waiver> =
+            self.waivers(subject).await?.into_iter().map(|stored| stored.waiver).collect();
+        policy::waive(&mut report, &waivers, Utc::now().date_naive());
+        Ok(report)
+    }
+}

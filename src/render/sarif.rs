@@ -1,0 +1,92 @@
+//! SARIF 2.1.0, for code scanning.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::{Inert, Level, Subject, level, remarks, sentences};
+use crate::report::{ENGINE_VERSION, Finding, Location, Report, Rule, RulingOutcome};
+
+const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+pub fn report(report: &Report, subject: &Subject) -> String {
+    let rules: BTreeSet<Rule> = report.findings.iter().map(|finding| finding.rule).collect();
+    let describe = |rule: Rule| {
+        let doc = rule.doc();
+        json!({"id": rule, "shortDescription": {"text": doc.meaning}, "help": {"text": format!("{} {}", doc.hurts, doc.remedy)}})
+    };
+    let notes =
+        remarks(report).iter().map(|remark| json!({"level": "note", "message": message(remark)})).collect();
+    let results: Vec<Value> =
+        report.findings.iter().flat_map(|finding| results(finding, report, subject)).collect();
+    log(rules.into_iter().map(describe).collect(), !report.has_unreadable_file(), notes, results.into())
+}
+
+/// Having no results says that the tool did not run, where an empty list would say that it found nothing.
+pub fn failure(cause: &str) -> String {
+    log(
+        Vec::new(),
+        false,
+        vec![json!({"level": "error", "message": message(&format!("Could not check: {cause}"))})],
+        Value::Null,
+    )
+}
+
+fn log(rules: Vec<Value>, is_successful: bool, notifications: Vec<Value>, results: Value) -> String {
+    let mut run = json!({
+        "tool": {"driver": {"name": "schemagate", "version": ENGINE_VERSION, "rules": rules}},
+        "invocations": [{"executionSuccessful": is_successful, "toolExecutionNotifications": notifications}],
+    });
+    if !results.is_null() {
+        run["results"] = results;
+    }
+    format!(
+        "{:#}\n",
+        json!({"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]})
+    )
+}
+
+/// One for each location, since viewers show only the first of a result's.
+fn results(finding: &Finding, report: &Report, subject: &Subject) -> Vec<Value> {
+    let result = |file: Option<&str>, line: u32, text: String, identity: String| {
+        let mut location = json!({"logicalLocations": [{"fullyQualifiedName": format!("{} {}", finding.entity, finding.path).trim_end()}]});
+        if let Some(file) = file {
+            let uri = utf8_percent_encode(file, PATH).to_string();
+            location["physicalLocation"] =
+                json!({"artifactLocation": {"uri": uri}, "region": {"startLine": line.max(1)}});
+        }
+        let waiver = finding.ruling.iter().filter(|ruling| ruling.outcome == RulingOutcome::Waived);
+        let level = match level(finding, report) {
+            Level::Error => "error",
+            Level::Warning => "warning",
+            Level::Note => "note",
+        };
+        json!({
+            "ruleId": finding.rule,
+            "level": level,
+            "message": message(&text),
+            "locations": [location],
+            "partialFingerprints": {"schemagate/v1": identity},
+            "suppressions": waiver.map(|ruling| json!({"kind": "external", "justification": ruling.reason})).collect::<Vec<_>>(),
+        })
+    };
+    if finding.locations.is_empty() {
+        return vec![result(subject.file.as_deref(), 1, sentences(finding), finding.fingerprint.clone())];
+    }
+    let at = |location: &Location| {
+        let identity = format!("{} {} {}", finding.fingerprint, location.usage, location.address);
+        result(
+            Some(&location.file),
+            location.line,
+            format!("{} At {location}.", sentences(finding)),
+            identity,
+        )
+    };
+    finding.locations.iter().map(at).collect()
+}
+
+/// In a message, `[text](target)` would be a link.
+fn message(text: &str) -> Value {
+    json!({"text": Inert(text).to_string().replace("](", "] (")})
+}

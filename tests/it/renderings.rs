@@ -1,0 +1,98 @@
+//! Every rendering, from the API and the command line, with names that try to be markup.
+
+use std::fs;
+
+use reqwest::Method;
+use serde_json::Value;
+
+use crate::support::{Reply, Server, column, dump, run, schemagate, scratch};
+
+const HOSTILE: &str = "x` <img src=a> [l](http://e) @all ]]>&\u{1}\n::error::%0A ##[error]";
+
+#[tokio::test]
+async fn text_from_a_schema_stays_text() {
+    let server = Server::start();
+    server
+        .publish("acme/farm@1", dump(&[HOSTILE]).replace("\"farm_barn\"", &Value::from(HOSTILE).to_string()))
+        .await
+        .expect(201);
+    server
+        .publish("acme/farm@2", dump(&[]).replace("\"farm_barn\"", &Value::from(HOSTILE).to_string()))
+        .await
+        .expect(201);
+    let compare = "/v1/compare?from=acme/farm@1&to=acme/farm@2";
+    let mut rendered = Vec::new();
+    for (output, media_type) in [
+        ("text", "text/plain"),
+        ("markdown", "text/markdown"),
+        ("sarif", "application/sarif+json"),
+        ("junit", "application/xml"),
+        ("github", "text/vnd.github.annotations"),
+    ] {
+        let by_parameter = server.get(&format!("{compare}&output={output}&fail=true")).await;
+        let by_header = Reply::to(
+            server
+                .request(Method::GET, compare)
+                .header("accept", format!("application/json;q=0.5, {media_type}")),
+        )
+        .await;
+        assert_eq!((by_parameter.status, by_header.status), (412, 200));
+        assert!(by_header.headers["content-type"].to_str().unwrap().starts_with(media_type));
+        assert_eq!(
+            [by_parameter.text(), by_header.text()],
+            [0; 2].map(|_| server.cli(&["diff", "acme/farm@1", "acme/farm@2", "-o", output]).stdout)
+        );
+        assert!(!by_header.text().contains("##[") && !by_header.text().contains('\u{1}'), "{output}");
+        rendered.push(by_header.text());
+    }
+    let [text, markdown, sarif, junit, github] = &rendered[..] else { unreachable!() };
+
+    assert!(text.lines().all(|line| !line.trim_start().starts_with("::")), "{text}");
+    let outside_code: String = markdown.lines().flat_map(|line| line.split('`').step_by(2)).collect();
+    assert!([" <img", "](http", "@all"].iter().all(|markup| !outside_code.contains(markup)), "{markdown}");
+    assert!(
+        markdown.contains(&format!("href=\"{}/compare?from=acme/farm@1&amp;to=acme/farm@2\"", server.url))
+    );
+    assert_eq!(
+        github.lines().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(),
+        ["::error", "::notice"]
+    );
+    assert!(github.contains("%250A"));
+
+    let junit = roxmltree::Document::parse(junit).unwrap();
+    let failures: Vec<_> = junit.descendants().filter(|node| node.has_tag_name("failure")).collect();
+    assert!(failures.len() == 1 && failures[0].attribute("message").unwrap().contains("<img src=a>"));
+    let sarif: Value = serde_json::from_str(sarif).unwrap();
+    assert_eq!(column(&sarif["runs"][0]["results"], "level"), ["error"]);
+    assert!(!sarif["runs"][0]["results"][0]["message"].to_string().contains("]("));
+}
+
+#[test]
+fn a_comment_fits_however_much_breaks() {
+    let (dir, names) = (scratch(), (0..5000).map(|index| format!("attribute_{index}")).collect::<Vec<_>>());
+    fs::write(dir.path().join("old"), dump(&names.iter().map(String::as_str).collect::<Vec<_>>())).unwrap();
+    fs::write(dir.path().join("new"), dump(&[])).unwrap();
+    let comment = run(schemagate().current_dir(&dir).args(["diff", "old", "new", "-o", "markdown"])).stdout;
+    assert!(
+        comment.len() < 65_536
+            && comment.contains("5000 breaking")
+            && comment.contains("more findings do not fit")
+    );
+    assert_eq!(comment.matches("<details").count(), comment.matches("</details>").count());
+}
+
+#[test]
+fn a_failure_to_check_is_neither_a_pass_nor_a_break() {
+    let failure = |output| {
+        let ran = run(schemagate().args(["diff", "missing", "missing", "-o", output]));
+        ran.assert_could_not_check("cannot read missing");
+        ran.stdout
+    };
+    let junit = failure("junit");
+    let suite = roxmltree::Document::parse(&junit).unwrap();
+    let suite = suite.descendants().find(|node| node.has_tag_name("testsuite")).unwrap();
+    assert_eq!([suite.attribute("errors"), suite.attribute("failures")], [Some("1"), Some("0")]);
+    let run = serde_json::from_str::<Value>(&failure("sarif")).unwrap()["runs"][0].take();
+    assert!(run["invocations"][0]["executionSuccessful"] == false && run["results"].is_null());
+    assert!(failure("github").starts_with("::error title=Could not check::") && failure("json").is_empty());
+}
