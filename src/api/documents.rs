@@ -39,7 +39,7 @@ impl Disclosure {
 #[expect(dead_code, reason = "it only describes a body")]
 struct ImpactForm {
     /// Files written under `from`. Terraform code is put into modules by the directories in its file names.
-    #[schema(inline)]
+    #[schema(inline, min_items = 1)]
     document: Vec<Binary>,
     /// Their successors, meant for `to`.
     #[schema(inline, required = false)]
@@ -89,7 +89,7 @@ pub struct Loss {
 #[expect(dead_code, reason = "it only describes a body")]
 pub struct DocumentsForm {
     /// Files written under `from`.
-    #[schema(inline)]
+    #[schema(inline, min_items = 1)]
     document: Vec<Binary>,
 }
 

@@ -16,7 +16,7 @@ use axum::middleware::Next;
 use axum::response::Response;
 use governor::{DefaultKeyedRateLimiter, Quota};
 
-use super::intake::Intake;
+use super::intake::{self, Intake};
 use super::{Problem, Result, Settings};
 use crate::access::{Caller, Denial, Identity, Scope};
 use crate::registry::{self, Registry};
@@ -178,14 +178,21 @@ impl Guard {
     }
 }
 
-pub async fn guard(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Result<Response> {
-    let (mut parts, body) = request.into_parts();
-    let registry = guard.admit(&parts).await?;
-    let (body, _reservation) = guard.intake.receive(body, registry.caller().scope.is_some()).await?;
+pub async fn guard(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let (mut parts, mut body) = request.into_parts();
+    let admit = async {
+        let registry = guard.admit(&parts).await?;
+        let received = guard.intake.receive(&mut body, registry.caller().scope.is_some()).await?;
+        Result::Ok((registry, received))
+    };
+    let (registry, (body, _reservation)) = match admit.await {
+        Ok(admitted) => admitted,
+        Err(problem) => return intake::refuse(problem, &parts.headers, body),
+    };
     parts.extensions.insert(registry);
     parts.extensions.insert(Arc::clone(&guard.settings));
     guard.origin(&parts.headers).map(|origin| parts.extensions.insert(origin));
-    Ok(next.run(Request::from_parts(parts, body.into())).await)
+    next.run(Request::from_parts(parts, body.into())).await
 }
 
 impl<S: Sync> FromRequestParts<S> for Registry {

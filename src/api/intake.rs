@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
-use axum::http::StatusCode;
+use axum::http::header::{CONNECTION, EXPECT};
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
 use http_body_util::BodyExt;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
@@ -13,6 +15,9 @@ use crate::registry::Error;
 
 /// Enough for a sign-in form, which is all that someone unknown has reason to send.
 const STRANGERS_BYTES: usize = 16 << 10;
+
+/// How long the rest of a refused body is read and dropped.
+const LINGER: Duration = Duration::from_secs(5);
 
 pub struct Intake {
     /// A permit for each KiB.
@@ -34,7 +39,11 @@ impl Intake {
     /// The body, and its share of the memory, which is to be held until the request is answered.
     ///
     /// The share grows as bytes arrive, so announcing a large body reserves nothing.
-    pub async fn receive(&self, mut body: Body, is_known: bool) -> Result<(Bytes, Vec<SemaphorePermit<'_>>)> {
+    pub async fn receive(
+        &self,
+        body: &mut Body,
+        is_known: bool,
+    ) -> Result<(Bytes, Vec<SemaphorePermit<'_>>)> {
         let limit = if is_known { input::max_bytes() } else { STRANGERS_BYTES };
         let too_large = || {
             Problem::too_large(if is_known {
@@ -75,4 +84,19 @@ impl Intake {
             }
         }
     }
+}
+
+/// Answers before the body's end. Closing at once would reset the connection, and the client would never read why.
+pub fn refuse(problem: Problem, headers: &HeaderMap, mut rest: Body) -> Response {
+    if rest.is_end_stream() {
+        return problem.into_response();
+    }
+    // Reading would invite a client that still waits to send.
+    if !headers.contains_key(EXPECT) {
+        tokio::spawn(tokio::time::timeout(
+            LINGER,
+            async move { while let Some(Ok(_)) = rest.frame().await {} },
+        ));
+    }
+    ([(CONNECTION, "close")], problem).into_response()
 }

@@ -15,9 +15,9 @@ const MAX_LIMIT: usize = 5000;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
 pub struct SubjectPath {
-    #[param(example = "demo")]
+    #[param(example = "demo", pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$")]
     namespace: String,
-    #[param(example = "orchard")]
+    #[param(example = "orchard", pattern = "^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$")]
     name: String,
 }
 
@@ -63,8 +63,8 @@ impl<S: Sync> FromRequestParts<S> for Reference {
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Paging {
-    /// Items on a page. A larger number is taken for the maximum.
-    #[param(value_type = Option<usize>, minimum = 1, maximum = 5000, default = 500)]
+    /// Items on a page. More than 5000 is taken for 5000.
+    #[param(value_type = Option<usize>, minimum = 1, default = 500)]
     limit: Option<std::num::NonZero<usize>>,
     /// The `next_cursor` of the previous page.
     #[param(value_type = Option<String>)]

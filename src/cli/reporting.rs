@@ -83,7 +83,7 @@ impl Reporting {
             let shown = report.showing(filter.apply(&report, rendering.shows_info()));
             Ok(match rendering {
                 Rendering::Text if is_for_terminal => Text(&shown).to_string(),
-                Rendering::Json => serde_json::to_string_pretty(&shown)? + "\n",
+                Rendering::Json => terminal::pretty_json(&shown)?,
                 _ => rendering.render(&shown, &subject),
             })
         })?;

@@ -8,6 +8,8 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
+use crate::render::inert_json;
+
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Output {
     Text,
@@ -28,8 +30,12 @@ pub fn print(text: impl Display) -> Result<()> {
     }
 }
 
+pub fn pretty_json(value: &impl Serialize) -> Result<String> {
+    Ok(inert_json(&serde_json::to_string_pretty(value)?) + "\n")
+}
+
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    print(serde_json::to_string_pretty(value)? + "\n")
+    print(pretty_json(value)?)
 }
 
 /// A spinner on standard error, shown only on a terminal and gone when dropped.

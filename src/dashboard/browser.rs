@@ -177,7 +177,7 @@ pub async fn history(registry: Registry, name: SubjectName, Query(params): Query
                     h2 { (version) }
                     @if let Some(previous) = previous(version) { a href=(comparison_link(name.as_str(), &previous.label, version)) { "All changes since " (previous.label) } }
                 }
-                @for event in release { (findings::one(&event.finding, html! { (layout::badge("info", &event.event.to_string())) })) }
+                @for event in release { (findings::one(&event.finding, html! { span.mark { (event.event) } })) }
             }
         }
     };

@@ -109,7 +109,7 @@ fn files(report: &Report) -> Markup {
         "Files",
         html! {
             table {
-                thead { tr { th { "File" } th { "Result" } th.wide.number { "Checked" } th.wide.number { "Of others" } } }
+                thead { tr { th { "File" } th { "Result" } th.wide.number { "Checked" } th.wide.number { "Not checked" } } }
                 tbody {
                     @for document in documents {
                         tr { th scope="row" { (document.file) } td { (status(document.status)) } td.wide.number { (document.checked) } td.wide.number { (document.skipped) } }

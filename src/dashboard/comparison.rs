@@ -15,9 +15,13 @@ use crate::api::Result;
 use crate::compat::Platform;
 use crate::model::EntityId;
 use crate::registry::{Comparing, Reference, Registry};
+use crate::render::by_entity;
 use crate::report::{Finding, Report, Severity, Waiver};
 
+/// Findings on a page.
 const PAGE: usize = 60;
+/// Of each entity, where a long list has several, so that none buries the others.
+const SAMPLE: usize = 4;
 /// The entities with the most findings that are offered as a way in.
 const ENTITIES_SHOWN: usize = 12;
 
@@ -83,9 +87,14 @@ impl View {
         };
         (ignored == "severity" || by_severity)
             && (ignored == "rule" || self.rule.is_empty() || self.rule == finding.rule.to_string())
-            && (ignored == "entity" || self.entity.is_empty() || self.entity == finding.entity.name)
+            && (ignored == "entity" || self.entity.is_empty() || self.entity == filter_value(&finding.entity))
             && (self.q.is_empty() || by_text())
     }
+}
+
+/// A provider's own settings have no name.
+fn filter_value(entity: &EntityId) -> &str {
+    if entity.name.is_empty() { entity.kind.noun() } else { &entity.name }
 }
 
 pub async fn show(registry: Registry, Query(mut view): Query<View>) -> Result<Page> {
@@ -143,7 +152,11 @@ impl Comparison<'_> {
 
     fn list(&self) -> Markup {
         let view = self.view;
-        let shown: Vec<&Finding> = self.filtered("").collect();
+        let groups = by_entity(self.filtered(""));
+        let total = groups.iter().map(|(_, findings)| findings.len()).sum();
+        let each = if total > PAGE && groups.len() > 1 && view.entity.is_empty() { SAMPLE } else { usize::MAX };
+        let shown: Vec<&Finding> = groups.iter().flat_map(|(_, findings)| findings.iter().copied().take(each)).collect();
+        let left_out: BTreeMap<_, _> = groups.iter().filter(|(_, findings)| findings.len() > each).map(|(entity, findings)| (*entity, findings.len() - each)).collect();
         let pages = shown.len().div_ceil(PAGE).max(1);
         let page = view.page.clamp(1, pages);
         let is_filtered =
@@ -166,7 +179,7 @@ impl Comparison<'_> {
                     }
                     (self.facet("severity", "Severity", &view.severity, |finding| finding.severity.to_string()))
                     (self.facet("rule", "Rule", &view.rule, |finding| finding.rule.to_string()))
-                    (self.facet("entity", "Most changed", &view.entity, |finding| finding.entity.name.to_string()))
+                    (self.facet("entity", "Most changed", &view.entity, |finding| filter_value(&finding.entity).to_owned()))
                     details.facet {
                         summary { "Versions and options" }
                         form.stacked {
@@ -180,11 +193,11 @@ impl Comparison<'_> {
                 }
                 div {
                     div.heading {
-                        h2 { (counted(shown.len(), "finding")) }
+                        h2 { (counted(total, "finding")) @if groups.len() > 1 { " " span.muted { "in " (groups.len()) " entities" } } }
                         @if is_filtered { a href=(view.address("/compare", &[])) { "Clear the filters" } }
                     }
                     @if shown.is_empty() { p.notice { @if is_filtered { "Nothing matches." } @else { "The two versions do not differ in anything that was checked." } } }
-                    (self.groups(shown.iter().copied().skip((page - 1) * PAGE).take(PAGE)))
+                    (self.groups(shown.iter().copied().skip((page - 1) * PAGE).take(PAGE), &left_out))
                     @if pages > 1 {
                         nav.actions aria-label="Pages" {
                             @if page > 1 { a.button rel="prev" href=(view.with("page", &(page - 1).to_string())) { "Previous" } }
@@ -208,13 +221,13 @@ impl Comparison<'_> {
         let mut counts: BTreeMap<String, (Severity, usize)> = BTreeMap::new();
         self.filtered(name)
             .for_each(|finding| counts.entry(value_of(finding)).or_insert((finding.severity, 0)).1 += 1);
-        let mut counts: Vec<_> = counts.into_iter().filter(|(value, _)| !value.is_empty()).collect();
+        let mut counts: Vec<_> = counts.into_iter().collect();
         counts.sort_by_key(|(value, (worst, count))| {
             (name == "entity" && value != chosen, *worst, Reverse(*count))
         });
         counts.truncate(if name == "entity" { ENTITIES_SHOWN } else { usize::MAX });
         html! {
-            @if !counts.is_empty() {
+            @if counts.len() > 1 || !chosen.is_empty() || name == "severity" && !counts.is_empty() {
                 details.facet open data-folds-when-narrow[name != "severity"] {
                     summary { (title) }
                     @for (value, (_, count)) in &counts {
@@ -227,11 +240,13 @@ impl Comparison<'_> {
         }
     }
 
-    fn groups<'f>(&self, shown: impl IntoIterator<Item = &'f Finding>) -> Markup {
+    fn groups<'f>(&self, shown: impl IntoIterator<Item = &'f Finding>, left_out: &BTreeMap<&EntityId, usize>) -> Markup {
         let [from, _] = self.ends;
         let of_entity = |entity: &EntityId| {
             html! {
-                @if self.view.entity.is_empty() && !entity.name.is_empty() { a href=(self.view.address("/compare", &[("entity", &entity.name)])) { "All its changes" } }
+                @if let Some(&count) = left_out.get(entity) {
+                    a href=(self.view.with("entity", filter_value(entity))) { strong { (counted(count, "more finding")) } }
+                } @else if self.view.entity.is_empty() && !entity.name.is_empty() { a href=(self.view.address("/compare", &[("entity", &entity.name)])) { "All its changes" } }
             }
         };
         let of_finding = |finding: &Finding| {
@@ -265,7 +280,7 @@ impl Comparison<'_> {
         html! {
             div.heading { h2 { "Finding " code { (view.finding) } } a href=(view.address("/compare", &[])) { "All findings" } }
             @if finding.is_none() { p.notice { "This comparison has no such finding." } }
-            (self.groups(finding))
+            (self.groups(finding, &BTreeMap::new()))
             @if finding.is_some_and(|finding| self.may_waive && finding.severity != Severity::Info && self.waiver_of(finding).is_none()) {
                 form #waive.card.padded.stacked.narrow method="post" action={ "/subjects/" (to.subject) "/waivers" } {
                     h3 { "Waive it" }

@@ -1,6 +1,7 @@
 //! A report's verdict and findings, as every page shows them.
 
 use maud::{Markup, html};
+use serde_json::Value;
 
 use super::layout::{self, badge, copy_button, counted, prose};
 use crate::model::EntityId;
@@ -92,13 +93,13 @@ pub fn one(finding: &Finding, links: Markup) -> Markup {
                         @if count > OTHER_PATHS_SHOWN as u64 { "and " (count - OTHER_PATHS_SHOWN as u64) " more" }
                     }
                 }
-                @if let Some(confidence) = finding.confidence { dt { "Why" } dd { (prose(&finding.evidence.join("; "))) " (" (confidence) ")" } }
+                @if let Some(confidence) = finding.confidence { dt { "Why" } dd { (prose(&finding.evidence.join("; "))) " (confidence: " (confidence) ")" } }
                 @if let Some(release) = &finding.introduced_in {
                     dt { "Since" } dd { (release) @if let Some(notice) = &finding.deprecated_in { ", deprecated in " (notice) } }
                 }
                 @if let Some(witness) = &finding.witness {
-                    dt { "Witness" } dd { (snippet(&witness.document.to_string(), "the witness")) }
-                    @if let Some(edited) = &witness.edited { dt { "Edited to" } dd { (snippet(&edited.to_string(), "the edited witness")) } }
+                    dt { "Witness" } dd { (snippet(&laid_out(&witness.document), "the witness")) }
+                    @if let Some(edited) = &witness.edited { dt { "Edited to" } dd { (snippet(&laid_out(edited), "the edited witness")) } }
                 }
                 @if finding.severity != Severity::Info {
                     dt { "Fix" }
@@ -128,6 +129,11 @@ fn party(affects: &Affects) -> &'static str {
         Affects::State => "saved state",
         Affects::Replacement => "replacement",
     }
+}
+
+fn laid_out(document: &Value) -> String {
+    const LONGEST_LINE: usize = 80;
+    Some(document.to_string()).filter(|line| line.len() <= LONGEST_LINE).unwrap_or_else(|| format!("{document:#}"))
 }
 
 fn snippet(text: &str, what: &str) -> Markup {

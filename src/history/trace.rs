@@ -10,6 +10,7 @@ use crate::model::{EntityId, Name};
 use crate::report::{Finding, Rule, Severity};
 
 #[derive(Serialize, Deserialize, ToSchema)]
+#[schema(as = HistoryEvent)]
 pub struct Event {
     pub version: String,
     pub event: EventKind,

@@ -68,7 +68,7 @@ impl Rendering {
             Self::Text => anstream::adapter::strip_str(&Text(report).to_string()).to_string(),
             Self::Json => serde_json::to_string(report).expect("a report has only string keys"),
             Self::Markdown => markdown::report(report, subject),
-            Self::Sarif => sarif::report(report, subject),
+            Self::Sarif => inert_json(&sarif::report(report, subject)),
             Self::Junit => junit::report(report, subject),
             Self::Github => github::report(report, subject),
         }
@@ -79,7 +79,7 @@ impl Rendering {
         match self {
             Self::Text | Self::Json => String::new(),
             Self::Markdown => markdown::failure(cause, subject),
-            Self::Sarif => sarif::failure(cause),
+            Self::Sarif => inert_json(&sarif::failure(cause)),
             Self::Junit => junit::failure(cause, subject),
             Self::Github => github::failure(cause),
         }
@@ -145,6 +145,11 @@ fn remarks(report: &Report) -> Vec<String> {
         std::iter::once(gate.basis.clone()).chain(expired).chain(unused)
     });
     report.not_checked.iter().map(|limit| format!("Not checked: {limit}")).chain(of_gate).collect()
+}
+
+/// The same JSON, without the `##[` that a CI runner takes for a command anywhere in a log's line.
+pub fn inert_json(json: &str) -> String {
+    json.replace("##[", "#\\u0023[")
 }
 
 /// For HTML and XML alike.

@@ -1,8 +1,10 @@
 //! What is built to loop, nest, multiply or stall gets an answer, never a hang or a crash.
 
+use std::cell::Cell;
 use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
+use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
@@ -195,11 +197,18 @@ pub fn answer(mut stream: TcpStream) -> String {
 async fn a_full_server_says_when_to_come_back_and_stays_healthy() {
     let server = Server::start_with(&["--upload-memory-mib=1"]);
     let padded = dump(&["a"]) + &" ".repeat(8 << 10);
-    let holder = send(&server, 2 << 20, &vec![b' '; (1 << 20) - 1024]);
+    let holder = Cell::new(None);
     let check = || {
         Reply::to(server.request(reqwest::Method::POST, "/v1/subjects/acme/farm/check").body(padded.clone()))
     };
-    eventually("the memory is taken", async || check().await.status == 503).await;
+    // Whichever comes second is refused, and that may be the holder.
+    eventually("the memory is taken", async || {
+        drop(holder.take());
+        holder.set(Some(send(&server, 2 << 20, &vec![b' '; (1 << 20) - 1024])));
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        check().await.status == 503
+    })
+    .await;
     let busy = check().await;
     busy.expect_problem(503, "busy", "1 MiB (--upload-memory-mib)");
     assert_eq!(

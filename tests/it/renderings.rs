@@ -49,7 +49,8 @@ async fn text_from_a_schema_stays_text() {
 
     assert!(text.lines().all(|line| !line.trim_start().starts_with("::")), "{text}");
     let outside_code: String = markdown.lines().flat_map(|line| line.split('`').step_by(2)).collect();
-    assert!([" <img", "](http", "@all"].iter().all(|markup| !outside_code.contains(markup)), "{markdown}");
+    let unescaped = outside_code.replace(r"\<", "").replace(r"\]", "");
+    assert!(["<img", "](", "@all"].iter().all(|markup| !unescaped.contains(markup)), "{markdown}");
     assert!(
         markdown.contains(&format!("href=\"{}/compare?from=acme/farm@1&amp;to=acme/farm@2\"", server.url))
     );

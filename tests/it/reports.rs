@@ -150,7 +150,7 @@ async fn answers_are_traceable_and_compressed_and_the_docs_are_self_contained() 
     assert_eq!(reply.headers["content-encoding"], "gzip");
     assert!(server.log().contains(reply.headers["x-request-id"].to_str().unwrap()));
 
-    let page = server.get("/").await.text();
+    let page = server.get("/docs/").await.text();
     assert!(page.contains("swagger-ui-bundle.js") && !page.contains("//"), "{page}");
     assert_eq!(server.get("/docs/swagger-ui-bundle.js").await.status, 200);
 }

@@ -1,0 +1,70 @@
+"""The command line."""
+
+import os
+import shutil
+from pathlib import Path
+
+import inputs
+from harness import MB, WORK, Cost, aws, command, duration, parse_time, program, row, schema, text_comparison
+
+
+def diff(old: Path, new: Path, runs: int = 7) -> Cost:
+    return command(program("schemagate"), "diff", old, new, "--output=json", runs=runs)
+
+
+def beside(work: str, ours: Cost, baseline: str, seconds: float) -> None:
+    row(work, ours, baseline, f"{seconds / ours.seconds:.1f} times as fast")
+
+
+def terraform() -> None:
+    pair = aws("5.100.0"), aws("6.0.0")
+    baseline = text_comparison(*pair)
+    beside("diff aws 5.100.0 to 6.0.0", diff(*pair), f"jq and diff: {baseline}", baseline.seconds)
+
+
+def json_schema() -> None:
+    pair = schema("nebari-2024.11.1.json"), schema("nebari-2024.12.1.json")
+    ours = diff(*pair, runs=31)
+    if shutil.which("jsoncompat"):
+        peer = command("jsoncompat", "compat", *pair, "--role=deserializer", "--json", runs=31)
+        beside("diff Nebari", ours, f"jsoncompat: {peer}", peer.seconds)
+    else:
+        row("diff Nebari", ours, "jsoncompat is not on the PATH", "")
+
+    pair = schema("azure-pipelines-*-0.27.0.json.gz"), schema("azure-pipelines-*-0.33.0.json.gz")
+    ours = diff(*pair)
+    if python := os.environ.get("JSONCOMPAT_PYTHON"):
+        script = "import sys, jsoncompat; jsoncompat.check_compat(*(open(f).read() for f in sys.argv[1:]), 'deserializer')"
+        peer = command(python, "-c", script, *map(inputs.for_draft_2020, pair), runs=3)
+        beside("diff Azure Pipelines", ours, f"jsoncompat for Python: {peer}", peer.seconds)
+    else:
+        row("diff Azure Pipelines", ours, "JSONCOMPAT_PYTHON is not set", "")
+
+
+def crds() -> None:
+    pair = schema("*-v0.33.0-all.yaml.gz"), schema("*-v0.34.0-all.yaml.gz")
+    parsing = parse_time("yaml", *pair)
+    beside("diff 901 CRDs", diff(*pair, runs=5), f"parsing alone: {duration(parsing)}", parsing)
+
+
+def pulumi() -> None:
+    sources = schema("azure-native-1.104.0-rebuilt.json.gz"), schema("azure-native-2.53.0-rebuilt.json.gz")
+    for times in (1, 10):
+        old, new = (inputs.scaled_package(source, times) for source in sources)
+        sizes = old.stat().st_size, new.stat().st_size
+        lint = command(program("schemagate"), "lint", old, "--output=json", runs=3)
+        row(f"lint Pulumi, {sizes[0] / MB:.0f} MB", lint, "", f"{lint.peak_bytes / sizes[0]:.1f} times the input")
+        cost = diff(old, new, runs=3)
+        row(f"diff Pulumi, {sum(sizes) / MB:.0f} MB", cost, "", f"{cost.peak_bytes / sum(sizes):.1f} times the input")
+
+
+def states() -> None:
+    impact = program("schemagate"), "impact", "--from", aws("5.100.0"), "--to", aws("6.0.0"), "--output=json"
+    for workspaces, count in ((1, 1), (1, 10_000), (200, 50)):
+        folder = WORK / f"states-{workspaces}-{count}"
+        folder.mkdir()
+        state = inputs.state("5.100.0", count)
+        for workspace in range(workspaces):
+            (folder / f"{workspace}.tfstate").write_bytes(state)
+        size = workspaces * len(state) / MB
+        row(f"impact, {workspaces} × {count} resources, {size:.0f} MB", command(*impact, folder, runs=5), "", "")

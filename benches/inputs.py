@@ -1,0 +1,79 @@
+"""Large inputs, made from real ones."""
+
+import json
+import random
+import re
+from collections.abc import Iterator
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+from harness import WORK, aws
+
+
+def compact(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def resources(dump: Any) -> Any:
+    [provider] = dump["provider_schemas"].values()
+    return provider["resource_schemas"]
+
+
+def scaled_package(source: Path, times: int) -> Path:
+    """A Pulumi package with each module this many times over, under new names."""
+    package = json.loads(source.read_bytes())
+    module = re.compile(re.escape(package["name"]).encode() + rb":(?=[^:\"]+:)")
+    for section in ("types", "resources", "functions"):
+        text = compact(package.get(section, {}))
+        copies = (json.loads(module.sub(rb"\g<0>c%d" % copy, text)) for copy in range(times))
+        package[section] = {token: spec for copy in copies for token, spec in copy.items()}
+    target = WORK / f"{times}-{source.name}"
+    target.write_bytes(compact(package))
+    return target
+
+
+def state(version: str, count: int) -> bytes:
+    """A state with this many resources, of each of the provider's types in turn, with every plain attribute set."""
+    values = {"string": "some-value", "number": 1, "bool": True}
+
+    def resource(index: int, name: str, spec: Any) -> object:
+        declared = spec["block"]["attributes"].items()
+        attributes = {key: values.get(str(attribute.get("type"))) for key, attribute in declared}
+        attributes |= {key: None for key in spec["block"].get("block_types", {})}
+        return {
+            "mode": "managed",
+            "type": name,
+            "name": f"r{index}",
+            "provider": 'provider["registry.opentofu.org/hashicorp/aws"]',
+            "instances": [{"schema_version": spec["version"], "attributes": attributes}],
+        }
+
+    types = islice(cycle(resources(json.loads(aws(version).read_bytes())).items()), count)
+    saved = [resource(index, name, spec) for index, (name, spec) in enumerate(types)]
+    head = {"version": 4, "terraform_version": "1.11.0", "serial": 1, "lineage": "benchmark"}
+    return json.dumps(head | {"resources": saved}, indent=2).encode()
+
+
+def releases(count: int) -> Iterator[bytes]:
+    """Successors of aws 6.28.0. Each adds thirty attributes, and every tenth removes one of the original's."""
+    dump, choices = json.loads(aws("6.28.0").read_bytes()), random.Random(1)
+    blocks = [spec["block"]["attributes"] for spec in resources(dump).values()]
+    for release in range(count):
+        yield compact(dump)
+        for attributes in choices.sample(blocks, 30):
+            attributes[f"added_in_{release}"] = {"type": "string", "optional": True}
+        if release % 10 == 9:
+            attributes = choices.choice(blocks)
+            del attributes[min(attributes)]
+
+
+def for_draft_2020(source: Path) -> Path:
+    """A draft 7 schema as jsoncompat takes it."""
+    schema = json.loads(source.read_text().replace("#/definitions/", "#/$defs/"))
+    schema["$defs"] = schema.pop("definitions")
+    for keyword in ("$id", "$schema"):
+        schema.pop(keyword, None)
+    target = WORK / f"2020-{source.name}"
+    target.write_bytes(compact(schema))
+    return target

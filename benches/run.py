@@ -1,0 +1,23 @@
+#!/usr/bin/env python3
+"""Runs the benchmarks beside their baselines, and prints a table. docs/performance.md says what they need."""
+
+import argparse
+
+from commands import crds, json_schema, pulumi, states, terraform
+from harness import row
+from load import load
+from service import catalogue, history, publishing, stored
+
+ALL = [terraform, json_schema, crds, pulumi, states, stored, publishing, history, catalogue, load]
+BY_NAME = {benchmark.__name__: benchmark for benchmark in ALL}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of {', '.join(BY_NAME)} (default: all)")
+names = parser.parse_args().names or list(BY_NAME)
+if unknown := set(names) - set(BY_NAME):
+    parser.error(f"no such benchmark: {', '.join(unknown)}")
+
+row("Work", "schemagate", "Baseline", "Result")
+row(*["---"] * 4)
+for name in names:
+    BY_NAME[name]()

@@ -1,0 +1,180 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+after(() => browser.close());
+
+const example = (path) => fileURLToPath(new URL(`../../examples/${path}`, import.meta.url));
+const VIEWS = [
+  { viewport: { width: 1280, height: 800 }, colorScheme: "light" },
+  { viewport: { width: 375, height: 700 }, colorScheme: "dark" },
+];
+
+/** A test that starts at the home page, and fails on any error in the console but for the statuses in `expected`. */
+function walk(name, steps, expected = []) {
+  test(name, async () => {
+    const context = await browser.newContext({
+      baseURL: process.env.SCHEMAGATE_SERVER,
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    const page = await context.newPage();
+    const errors = [];
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("dialog", (dialog) => errors.push(`a script ran: ${dialog.message()}`));
+    await page.goto("/");
+    await steps(page);
+    await context.close();
+    const isExpected = (error) => expected.some((status) => error.includes(`status of ${status}`));
+    assert.deepEqual(errors.filter((error) => !isExpected(error)), []);
+  });
+}
+
+/** The page says all this, and is accessible and fits its window, both wide and light, and narrow and dark. */
+async function shows(page, ...texts) {
+  await page.waitForLoadState();
+  const said = (await page.locator("main").innerText()).replaceAll(/\s+/g, " ");
+  texts.forEach((text) => assert(said.includes(text), `${page.url()} lacks "${text}": ${said}`));
+  await page.evaluate(axe.source);
+  for (const { viewport, colorScheme } of VIEWS.toReversed()) {
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate("axe.run()");
+    assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], `${page.url()}, ${colorScheme}`);
+    assert(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), `${page.url()} overflows`);
+  }
+}
+
+const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
+const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+
+async function signIn(page, token = process.env.SCHEMAGATE_ADMIN_TOKEN) {
+  await page.getByLabel("Token").fill(token);
+  await press(page, "Sign in");
+}
+
+walk("an upgrade to a fork", async (page) => {
+  await shows(page, "demo/orchard", "demo/trellis terraform 3.0.0");
+  await follow(page, "demo/orchard");
+  await page.getByLabel("To, in this or another subject").fill("demo-fork/orchard@1.28.0");
+  await press(page, "Compare");
+  await shows(page, "Breaking", "From root_volume_size number To root_volume[*].size", "Not checked");
+
+  await page.getByLabel("Search the findings").fill("volume_size");
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/q=volume_size/);
+  await press(page, "Copy the fix");
+  assert.equal(await page.evaluate("navigator.clipboard.readText()"), "Use root_volume[*].size instead.");
+  await follow(page, "Link");
+  await page.reload();
+  assert.equal(await page.locator("article").count(), 1);
+  const [download] = await Promise.all([page.waitForEvent("download"), follow(page, "Markdown")]);
+  assert.match((await (await download.createReadStream()).toArray()).join(""), /^### Breaking/);
+
+  await follow(page, "Does it hit me?");
+  await shows(page, "Your files are not kept.");
+  await page.getByLabel("Drop or choose files").setInputFiles(["main.tf", "terraform.tfstate"].map((name) => example(`fork-upgrade/${name}`)));
+  await press(page, "Check");
+  await shows(page, "main.tf:16 reads", "terraform.tfstate needs a migration", "main.tf needs an edit");
+});
+
+walk("a list goes in, a map comes out", async (page) => {
+  await follow(page, "demo/nimbus");
+  await follow(page, "1.5.0");
+  await shows(page, "Input list(string) Output map(Principal)");
+  await follow(page, "nimbus:database:Cluster");
+  await shows(page, "Inputs", "Outputs", "immutable");
+  await follow(page, "assigned");
+  await shows(page, "History of nimbus:database:Cluster identity.assigned");
+});
+
+walk("an immutable value changes", async (page) => {
+  await page.getByRole("row", { name: "demo/workbench" }).getByRole("link", { name: "breaking" }).click();
+  await shows(page, "Witness");
+  await follow(page, "Does it hit me?");
+  await page.getByLabel("Drop or choose files").setInputFiles(example("immutable-config/deployed.yaml"));
+  await page.getByLabel("The edited files").setInputFiles(example("immutable-config/edited.yaml"));
+  await press(page, "Check");
+  await shows(page, 'edited.yaml:4 sets storage.type = "ceph", was "nfs"');
+});
+
+walk("stages disagree on a provider", async (page) => {
+  await follow(page, "demo/trellis");
+  await shows(page, "marks a break: 1 of 2");
+  await follow(page, "Check my files");
+  await page.getByLabel("The version that you use").fill("demo/trellis@2.1.0");
+  await page.getByLabel("Or choose a folder").setInputFiles(example("provider-skew"));
+  await press(page, "Check");
+  await shows(page, "2.1.0 in provider-skew/stages/ingress", 'source = "demo/trellis"', "Stop at 2.2.0");
+});
+
+walk("a required field becomes a rule", async (page) => {
+  await follow(page, "demo/databases");
+  await follow(page, "0.10.0-rc.1");
+  await shows(page, "names the undefined field policy");
+  await follow(page, "cel-undefined-field");
+  await shows(page, "Who is hurt");
+  await page.goto("/compare?from=demo/databases@0.9.0&to=demo/databases@0.10.0");
+  await shows(page, "Compatible");
+});
+
+walk(
+  "a maintainer signs in, publishes names that look like markup, and waives a finding",
+  async (page) => {
+    const markup = "<script>alert(1)</script><img src=x onerror=alert(2)>";
+    const publish = async (version, content) => {
+      await page.goto("/publish");
+      await page.getByLabel("Subject", { exact: true }).fill("acme/odd");
+      await page.getByLabel("Version").fill(version);
+      await page.getByLabel("Drop or choose the schema").setInputFiles({ name: "s.json", mimeType: "application/json", buffer: Buffer.from(content) });
+      await press(page, "Publish");
+    };
+    await follow(page, "Publish");
+    await signIn(page, "wrong");
+    await shows(page, "unknown, expired or revoked");
+    await signIn(page);
+    await shows(page, "Publish a version");
+    assert.equal(await page.evaluate("document.cookie"), "");
+
+    await publish("1.0.0", '{"type": ');
+    await shows(page, "It was not published", "line 1");
+    await publish("1.0.0", JSON.stringify({ properties: { [markup]: { type: "string" } } }));
+    await publish("1.1.0", JSON.stringify({ properties: { [markup]: { type: "integer" } } }));
+    await follow(page, "1 breaking");
+    await follow(page, "Waive");
+    await shows(page, markup);
+    await page.getByLabel("Reason").fill(markup);
+    await page.getByLabel("Author").fill("release team");
+    await press(page, "Waive this finding");
+    await shows(page, `waived ${markup} (release team)`);
+    await follow(page, "acme/odd");
+    await shows(page, markup);
+
+    await press(page, "Sign out bootstrap");
+    await page.goto("/subjects/acme/odd");
+    assert.equal(await page.getByRole("button", { name: "Remove" }).count(), 0);
+  },
+  [400, 401, 403],
+);
+
+walk(
+  "the keyboard reaches a comparison, and a wrong address gets help",
+  async (page) => {
+    const tabTo = async (text) => {
+      for (let presses = 0; !(await page.evaluate("document.activeElement.matches('a') ? document.activeElement.innerText : ''")).includes(text); presses++) {
+        assert(presses < 50, `no link says "${text}"`);
+        await page.keyboard.press("Tab");
+      }
+      await page.keyboard.press("Enter");
+    };
+    await tabTo("Skip to the content");
+    await tabTo("breaking");
+    await page.waitForURL(/compare/);
+    await page.goto("/compare?from=demo/orchard@1.26.0&to=demo/orchard@9");
+    await shows(page, "That is not stored", "1.26.0");
+  },
+  [404],
+);
