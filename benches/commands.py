@@ -49,7 +49,7 @@ def crds() -> None:
 
 def pulumi() -> None:
     sources = schema("azure-native-1.104.0-rebuilt.json.gz"), schema("azure-native-2.53.0-rebuilt.json.gz")
-    for times in (1, 10):
+    for times in (1, 14):
         old, new = (inputs.scaled_package(source, times) for source in sources)
         sizes = old.stat().st_size, new.stat().st_size
         lint = command(program("schemagate"), "lint", old, "--output=json", runs=3)

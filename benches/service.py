@@ -30,7 +30,7 @@ def rate(server: Server, path: str) -> float:
 def stored() -> None:
     with Server() as server:
         sizes = []
-        for version in ("4.67.0", "6.0.0", "6.27.0", "6.28.0"):
+        for version in ("4.67.0", "5.100.0", "6.0.0", "6.27.0", "6.28.0"):
             server.publish("hashicorp/aws", version, aws(version).read_bytes())
             server.settle("hashicorp/aws")
             sizes.append(int(server.sql("SELECT pg_database_size('postgres')")))

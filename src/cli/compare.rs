@@ -1,5 +1,7 @@
 //! `diff` and `lint`. Files are judged here; only references need a server.
 
+use std::mem::ManuallyDrop;
+
 use anyhow::{Result, ensure};
 use reqwest::Method;
 
@@ -51,7 +53,9 @@ impl Diff {
             ensure!(!history, "--history needs two references, and no annotations from files");
             let (_, old, new) = options.load(&old, &new, &server).await?;
             Ok(tokio::task::spawn_blocking(move || {
-                compat::compare(&old, &new, &scope, platform, &Renames::new())
+                // The process is about to end, and freeing them takes longer than leaving.
+                let schemas = ManuallyDrop::new((old, new));
+                compat::compare(&schemas.0, &schemas.1, &scope, platform, &Renames::new())
             })
             .await??)
         };

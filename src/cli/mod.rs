@@ -116,8 +116,11 @@ enum Outcome {
 pub fn run() -> ExitCode {
     let Cli { command, config, limits } = Cli::parse();
     limits.apply();
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build();
+    let mut runtime = match command {
+        Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build();
     let outcome = config::load(config).and_then(|()| runtime?.block_on(command.run()));
     let outcome = outcome.unwrap_or_else(|error| {
         anstream::eprintln!("error: {}", Inert(&format!("{error:#}")));

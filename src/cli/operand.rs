@@ -135,16 +135,15 @@ impl Operand {
         server: &Server,
     ) -> Result<(Format, Schema)> {
         let load = async {
-            let (bytes, hints, mut attached) = match self {
-                Self::Stored(reference) => fetch(reference, server).await?,
-                _ => (
-                    self.bytes()?.into(),
-                    Hints { format: options.format, provider: options.provider.clone() },
-                    Vec::new(),
-                ),
-            };
-            let annotation_files = annotation_files.to_vec();
+            let fetched =
+                if let Self::Stored(reference) = self { Some(fetch(reference, server).await?) } else { None };
+            let given = Hints { format: options.format, provider: options.provider.clone() };
+            let (operand, annotation_files) = (self.clone(), annotation_files.to_vec());
             let parse = move || -> Result<_> {
+                let (bytes, hints, mut attached) = match fetched {
+                    Some(stored) => stored,
+                    None => (operand.bytes()?.into(), given, Vec::new()),
+                };
                 let bytes = input::decompress(&bytes)?;
                 let source = Source::open(&bytes, &hints)?;
                 let schema = source.read()?;

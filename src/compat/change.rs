@@ -248,9 +248,10 @@ pub fn merge_by_place(changes: Vec<Placed>) -> Vec<Placed> {
 /// The first few values, for a message.
 pub fn listing<T: Display>(values: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 8;
-    let values: Vec<String> = values.into_iter().map(|value| value.to_string()).collect();
-    match values.split_at_checked(SHOWN) {
-        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => values.join(", "),
+    let mut values = values.into_iter().fuse();
+    let shown = values.by_ref().take(SHOWN).map(|value| value.to_string()).collect::<Vec<_>>().join(", ");
+    match values.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
     }
 }

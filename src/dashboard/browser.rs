@@ -4,7 +4,7 @@ use axum::extract::Query;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::layout::{self, Page, counted};
+use super::layout::{Page, counted};
 use super::{comparison_link, findings, link, parse, version_link};
 use crate::api::Result;
 use crate::compat::{Platform, find_entity};

@@ -154,9 +154,15 @@ impl Comparison<'_> {
         let view = self.view;
         let groups = by_entity(self.filtered(""));
         let total = groups.iter().map(|(_, findings)| findings.len()).sum();
-        let each = if total > PAGE && groups.len() > 1 && view.entity.is_empty() { SAMPLE } else { usize::MAX };
-        let shown: Vec<&Finding> = groups.iter().flat_map(|(_, findings)| findings.iter().copied().take(each)).collect();
-        let left_out: BTreeMap<_, _> = groups.iter().filter(|(_, findings)| findings.len() > each).map(|(entity, findings)| (*entity, findings.len() - each)).collect();
+        let each =
+            if total > PAGE && groups.len() > 1 && view.entity.is_empty() { SAMPLE } else { usize::MAX };
+        let shown: Vec<&Finding> =
+            groups.iter().flat_map(|(_, findings)| findings.iter().copied().take(each)).collect();
+        let left_out: BTreeMap<_, _> = groups
+            .iter()
+            .filter(|(_, findings)| findings.len() > each)
+            .map(|(entity, findings)| (*entity, findings.len() - each))
+            .collect();
         let pages = shown.len().div_ceil(PAGE).max(1);
         let page = view.page.clamp(1, pages);
         let is_filtered =
@@ -240,7 +246,11 @@ impl Comparison<'_> {
         }
     }
 
-    fn groups<'f>(&self, shown: impl IntoIterator<Item = &'f Finding>, left_out: &BTreeMap<&EntityId, usize>) -> Markup {
+    fn groups<'f>(
+        &self,
+        shown: impl IntoIterator<Item = &'f Finding>,
+        left_out: &BTreeMap<&EntityId, usize>,
+    ) -> Markup {
         let [from, _] = self.ends;
         let of_entity = |entity: &EntityId| {
             html! {

@@ -133,7 +133,9 @@ fn party(affects: &Affects) -> &'static str {
 
 fn laid_out(document: &Value) -> String {
     const LONGEST_LINE: usize = 80;
-    Some(document.to_string()).filter(|line| line.len() <= LONGEST_LINE).unwrap_or_else(|| format!("{document:#}"))
+    Some(document.to_string())
+        .filter(|line| line.len() <= LONGEST_LINE)
+        .unwrap_or_else(|| format!("{document:#}"))
 }
 
 fn snippet(text: &str, what: &str) -> Markup {

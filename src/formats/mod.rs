@@ -9,13 +9,12 @@ mod terraform;
 
 use std::borrow::Cow;
 
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use content::Differences;
 
-use crate::input::{Document, Entries, InputError};
+use crate::input::{Document, InputError};
 use crate::model::Schema;
 
 /// The language that a schema is written in.
@@ -131,7 +130,7 @@ fn detect(document: &Document, given: Option<Format>) -> Result<Dialect, ReadErr
         json if json.starts_with('{') => {}
         _ => return Err(ReadError::Unrecognised("the top level of the file is not an object".to_owned())),
     }
-    let keys: Entries<IgnoredAny> = document.parse()?;
+    let keys = document.keys()?;
     let has = |key: &str| keys.get(key).is_some();
     let not_a_schema = |found, advice| Err(ReadError::NotASchema { found, advice });
 

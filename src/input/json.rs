@@ -8,6 +8,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use serde_json::Value;
 
 /// A JSON object as entries sorted by key. A repeated key is an error, since either value could be meant.
+#[derive(Clone)]
 pub struct Entries<T>(Vec<(CompactString, T)>);
 
 impl<T> Entries<T> {
@@ -69,6 +70,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<T> {
 }
 
 /// Any JSON value in which no key is repeated.
+#[derive(Clone)]
 pub struct Unique(pub Value);
 
 impl<'de> Deserialize<'de> for Unique {

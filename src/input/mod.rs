@@ -9,7 +9,7 @@ use std::io::Read;
 use std::sync::OnceLock;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
 pub use json::{Entries, Unique, normalise_numbers};
@@ -17,6 +17,7 @@ pub use tidy::within_log;
 pub use yaml::options as yaml_options;
 
 const MIB: usize = 1 << 20;
+const TOP_LEVEL: &str = "the top level";
 
 /// The limits on every file that this process reads.
 #[derive(Clone, Copy, clap::Args)]
@@ -73,6 +74,15 @@ impl InputError {
         Self::Structure { place: place.into(), cause: cause.into() }
     }
 
+    /// The same error, of a part that stands at `path`.
+    pub fn below(self, path: &str) -> Self {
+        match self {
+            Self::Structure { place, cause } if place == TOP_LEVEL => Self::at(path, cause),
+            Self::Structure { place, cause } => Self::at(format!("{path}.{place}"), cause),
+            other => other,
+        }
+    }
+
     /// The same error, placed within one document of several.
     pub fn within(self, document: &str) -> Self {
         match self {
@@ -119,6 +129,8 @@ pub struct Document<'a> {
     json: Cow<'a, str>,
     /// Line numbers in converted YAML would mislead, so errors leave them out.
     converted: bool,
+    /// Those of the top level, where the check for well-formedness has met them already.
+    keys: Option<Entries<IgnoredAny>>,
 }
 
 impl<'a> Document<'a> {
@@ -129,11 +141,15 @@ impl<'a> Document<'a> {
         if start.is_empty() {
             return Err(InputError::Empty);
         }
-        let Err(json_error) = serde_json::from_str::<IgnoredAny>(&text) else {
-            return Ok(Self { json: text, converted: false });
-        };
+        let keys = serde_json::from_str(&text).ok();
+        let checked = if keys.is_some() { Ok(IgnoredAny) } else { serde_json::from_str(&text) };
+        let Err(json_error) = checked else { return Ok(Self { json: text, converted: false, keys }) };
         let tidied = |json: String| {
-            serde_json::from_str::<IgnoredAny>(&json).map(|_| Self { json: json.into(), converted: false })
+            serde_json::from_str::<IgnoredAny>(&json).map(|_| Self {
+                json: json.into(),
+                converted: false,
+                keys: None,
+            })
         };
         let read = if opens_like_json(start) {
             tidy::without_comments(&text).map_or(Err(json_error), tidied).map_err(|error| {
@@ -141,7 +157,7 @@ impl<'a> Document<'a> {
                 InputError::Syntax { language: "JSON", cause: format!("{error}{hint}") }
             })
         } else {
-            yaml::to_json(&text).map(|json| Self { json: json.into(), converted: true })
+            yaml::to_json(&text).map(|json| Self { json: json.into(), converted: true, keys: None })
         };
         // To YAML, a log may also be one long string.
         match read {
@@ -152,11 +168,26 @@ impl<'a> Document<'a> {
 
     /// A part of another document, which is known to be well formed.
     pub fn excerpt(json: &'a str) -> Self {
-        Self { json: Cow::Borrowed(json), converted: true }
+        Self { json: Cow::Borrowed(json), converted: true, keys: None }
     }
 
     pub fn json(&self) -> &str {
         &self.json
+    }
+
+    pub fn keys(&self) -> Result<Entries<IgnoredAny>, InputError> {
+        self.keys.clone().map_or_else(|| self.parse(), Ok)
+    }
+
+    /// Deserializes a part that `parse` left raw, so that no more than one part at a time is held twice.
+    pub fn parse_part<T: DeserializeOwned>(&self, part: &RawValue) -> Result<T, InputError> {
+        serde_json::from_str(part.get()).or_else(|_| {
+            // With blanks for what comes before it, an error has the file's line and column.
+            let before = &self.json.as_bytes()[..part.get().as_ptr().addr() - self.json.as_ptr().addr()];
+            let blanks = before.iter().map(|&byte| if byte == b'\n' { '\n' } else { ' ' });
+            let json = blanks.chain(part.get().chars()).collect();
+            Document { json, converted: self.converted, keys: None }.parse()
+        })
     }
 
     /// The documents of a stream, or the only one.
@@ -171,7 +202,7 @@ impl<'a> Document<'a> {
             let mut again = serde_json::Deserializer::from_str(&self.json);
             let path =
                 serde_path_to_error::deserialize::<_, T>(&mut again).err().map(|e| e.path().to_string());
-            let place = path.filter(|path| path != ".").unwrap_or_else(|| "the top level".to_owned());
+            let place = path.filter(|path| path != ".").unwrap_or_else(|| TOP_LEVEL.to_owned());
             let mut cause = error.to_string();
             if self.converted {
                 cause.truncate(cause.rfind(" at line ").unwrap_or(cause.len()));

@@ -1,34 +1,110 @@
 //! YAML, with limits and scalar rules set on purpose.
 
-use serde::Deserialize;
-use serde_json::Value;
+use std::fmt;
+
+use compact_str::CompactString;
+use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{InputError, Limits, max_bytes};
 
 /// As deep as `serde_json` goes.
 const MAX_DEPTH: usize = 127;
 
-/// One document, written out as soon as it is read, so that a long stream is never held as values.
-#[derive(Deserialize)]
-#[serde(from = "Value")]
-struct JsonText(String);
+/// One document, written out as it is read, so that it is never held as values.
+struct JsonText(Vec<u8>);
 
-impl From<Value> for JsonText {
-    fn from(document: Value) -> Self {
-        Self(document.to_string())
+impl<'de> Deserialize<'de> for JsonText {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut json = Vec::new();
+        AsJson(&mut json).deserialize(deserializer).map(|()| Self(json))
+    }
+}
+
+/// Unlike a general transcoder, this takes a key as it is spelled, so that `1.10` does not become `1.1`.
+struct AsJson<'j>(&'j mut Vec<u8>);
+
+impl AsJson<'_> {
+    fn write<E: Error>(&mut self, scalar: impl Serialize) -> Result<(), E> {
+        serde_json::to_writer(&mut self.0, &scalar).map_err(E::custom)
+    }
+
+    fn close(self, bracket: u8) {
+        self.0.pop_if(|last| *last == b',');
+        self.0.push(bracket);
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for AsJson<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+macro_rules! write_scalars {
+    ($($method:ident: $scalar:ty),*) => {$(
+        fn $method<E: Error>(mut self, scalar: $scalar) -> Result<(), E> {
+            self.write(scalar)
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for AsJson<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("any value that JSON has")
+    }
+
+    write_scalars!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64, visit_str: &str);
+
+    fn visit_unit<E: Error>(mut self) -> Result<(), E> {
+        self.write(())
+    }
+
+    fn visit_none<E: Error>(self) -> Result<(), E> {
+        self.visit_unit()
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.0.push(b'[');
+        while items.next_element_seed(AsJson(self.0))?.is_some() {
+            self.0.push(b',');
+        }
+        self.close(b']');
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
+        self.0.push(b'{');
+        while let Some(key) = members.next_key::<CompactString>()? {
+            self.write(key)?;
+            self.0.push(b':');
+            members.next_value_seed(AsJson(self.0))?;
+            self.0.push(b',');
+        }
+        self.close(b'}');
+        Ok(())
     }
 }
 
 pub fn to_json(text: &str) -> Result<String, InputError> {
     let documents: Vec<JsonText> = serde_saphyr::from_multiple_with_options(text, options(text))
         .map_err(|error| InputError::Syntax { language: "JSON or YAML", cause: error.to_string() })?;
-    let mut documents: Vec<String> =
-        documents.into_iter().map(|JsonText(json)| json).filter(|json| json != "null").collect();
-    match documents.len() {
-        0 => Err(InputError::Empty),
-        1 => Ok(documents.remove(0)),
-        _ => Ok(format!("[{}]", documents.join(","))),
-    }
+    let mut documents: Vec<Vec<u8>> =
+        documents.into_iter().map(|JsonText(json)| json).filter(|json| json != b"null").collect();
+    let json = match &mut documents[..] {
+        [] => return Err(InputError::Empty),
+        [only] => std::mem::take(only),
+        [first, .., last] => {
+            first.insert(0, b'[');
+            last.push(b']');
+            documents.join(&b',')
+        }
+    };
+    Ok(String::from_utf8(json).expect("serde_json writes UTF-8"))
 }
 
 pub fn options(text: &str) -> serde_saphyr::Options {

@@ -1,8 +1,9 @@
 //! The graph of a schema's shapes. Equal shapes are stored once, and each carries a digest of its content.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Kind, Name, Node, Shape, Term, Terms};
@@ -46,18 +47,23 @@ impl Shapes {
 #[derive(Default)]
 pub struct ShapesBuilder {
     shapes: Vec<Shape>,
-    known: HashMap<Shape, ShapeId>,
+    /// The ids that `add` gave, each with its shape's hash.
+    known: HashTable<(u64, ShapeId)>,
+    hasher: RandomState,
 }
 
 impl ShapesBuilder {
     pub fn add(&mut self, shape: impl Into<Shape>) -> ShapeId {
         let shape = shape.into();
-        if let Some(&id) = self.known.get(&shape) {
+        let hash = self.hasher.hash_one(&shape);
+        if let Some(&(_, id)) =
+            self.known.find(hash, |&(other, id)| other == hash && *self.shape(id) == shape)
+        {
             return id;
         }
         let id = self.reserve();
-        self.define(id, shape.clone());
-        self.known.insert(shape, id);
+        self.define(id, shape);
+        self.known.insert_unique(hash, (hash, id), |&(hash, _)| hash);
         id
     }
 
@@ -67,7 +73,10 @@ impl ShapesBuilder {
         ShapeId(self.shapes.len() as u32 - 1)
     }
 
-    pub fn define(&mut self, id: ShapeId, shape: Shape) {
+    pub fn define(&mut self, id: ShapeId, mut shape: Shape) {
+        if let Kind::Object(fields) = &mut shape.kind {
+            fields.shrink_to_fit();
+        }
         self.shapes[id.index()] = shape;
     }
 
@@ -102,7 +111,7 @@ impl ShapesBuilder {
 /// Opens a graph again, to add changed copies of its shapes.
 impl From<Shapes> for ShapesBuilder {
     fn from(Shapes { shapes, .. }: Shapes) -> Self {
-        Self { shapes, known: HashMap::default() }
+        Self { shapes, ..Self::default() }
     }
 }
 
@@ -148,7 +157,8 @@ fn leaves(
 
 /// Hashes children before parents. The members of a cycle are hashed as one, and told apart by position.
 fn digests(shapes: &[Shape]) -> Vec<Digest> {
-    let outlines: Vec<Outline> = shapes.iter().map(Outline::of).collect();
+    let mut bytes = HashedBytes::default();
+    let outlines: Vec<Outline> = shapes.iter().map(|shape| Outline::of(shape, &mut bytes)).collect();
     let mut graph = DiGraph::<(), ()>::default();
     for _ in shapes {
         graph.add_node(());
@@ -173,7 +183,8 @@ fn digests(shapes: &[Shape]) -> Vec<Digest> {
             }
         }
         let whole = hasher.finalize();
-        for (position, member) in component.iter().enumerate() {
+        digests[component[0].index()] = whole.into();
+        for (position, member) in component.iter().enumerate().skip(1) {
             digests[member.index()] = blake3::keyed_hash(whole.as_bytes(), &position.to_le_bytes()).into();
         }
     }
@@ -187,14 +198,14 @@ struct Outline {
 }
 
 impl Outline {
-    fn of(shape: &Shape) -> Self {
+    fn of(shape: &Shape, bytes: &mut HashedBytes) -> Self {
         let mut children = Vec::new();
         let shape = shape.map_children(|id| {
             children.push(id);
             ShapeId(0)
         });
-        let mut bytes = HashedBytes::default();
-        shape.hash(&mut bytes);
+        bytes.0.clear();
+        shape.hash(bytes);
         Self { digest: blake3::hash(&bytes.0).into(), children }
     }
 }

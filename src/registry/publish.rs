@@ -33,12 +33,12 @@ impl Registry {
         let read = move || {
             let bytes = input::decompress(&body).map_err(ReadError::from)?;
             let source = Source::open(&bytes, &hints)?;
-            let schema = Arc::new(source.read()?);
-            Ok(Upload {
-                format: source.format(),
-                schema,
-                packed: Packed::new(&bytes).map_err(Error::internal)?,
-            })
+            let (schema, packed) = std::thread::scope(|scope| {
+                let packing = scope.spawn(|| Packed::new(&bytes));
+                (source.read(), packing.join())
+            });
+            let packed = packed.map_err(|_| Error::internal("packing failed"))?.map_err(Error::internal)?;
+            Ok(Upload { format: source.format(), schema: Arc::new(schema?), packed })
         };
         self.workers.run(size, read).await
     }

@@ -53,6 +53,11 @@ impl Registry {
         let question =
             Question::Compare(old.into(), new.into(), options.clone(), subject.storage_history(old));
         let judge = async {
+            if options == Comparing::default()
+                && let Some(report) = self.stored_step(subject, (old, new)).await?
+            {
+                return Ok(Arc::new(report));
+            }
             let new = self.load(new, subject.format());
             let (_, new) = tokio::try_join!(self.load(old, subject.format()), new)?;
             self.judge_against((subject, old), new, options, Renames::new()).await.map(Arc::new)

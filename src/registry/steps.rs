@@ -56,6 +56,12 @@ impl Registry {
             .collect()
     }
 
+    pub(super) async fn stored_step(&self, subject: &Subject, pair: Pair<'_>) -> Result<Option<Report>> {
+        let rows = self.store.steps(&[key(subject, pair)], Wanted::All).await?;
+        let Some(row) = rows.into_values().next() else { return Ok(None) };
+        self.workers.run(row.findings.iter().map(String::len).sum(), move || read(&row).map(Some)).await
+    }
+
     async fn store_step(&self, subject: &Subject, (old, new): Pair<'_>, key: &Digest) -> Result<()> {
         let report = self.judge([(subject, old), (subject, new)], Default::default()).await?;
         let (key, sources) = (*key, [old.digest, new.digest]);

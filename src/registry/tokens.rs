@@ -29,7 +29,7 @@ fn hash(secret: &str) -> Digest {
 impl Registry {
     /// The same registry, as the holder of `secret` sees it.
     pub async fn authenticate(&self, secret: Option<&str>) -> Result<Self> {
-        let caller = match (self.store.credentials(secret.map(hash).as_ref()).await?, secret) {
+        let caller = match (self.store.credentials(secret.map(hash)).await?, secret) {
             (Credentials::NotNeeded, _) => Caller::local(),
             (Credentials::Valid(TokenInfo { id, name, scope, limits, .. }), _) => {
                 Caller { identity: Identity::Token { id, name }, scope: Some(scope), limits }

@@ -4,6 +4,7 @@ pub mod archive;
 mod audit;
 pub mod cluster;
 mod lock;
+mod shared_reads;
 mod steps;
 mod subjects;
 mod tokens;
@@ -21,6 +22,8 @@ pub use steps::{NewStep, StepRow, Wanted};
 pub use subjects::{Packed, Search, SubjectRow, VersionRow};
 pub use tokens::{Credentials, NewToken, TokenInfo};
 
+use self::shared_reads::SharedReads;
+
 pub type Result<T> = std::result::Result<T, sqlx::Error>;
 pub type Digest = [u8; blake3::OUT_LEN];
 
@@ -31,6 +34,9 @@ const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Store {
     pool: PgPool,
+    /// Nearly every request reads these two.
+    credentials: SharedReads<Option<Digest>, Credentials>,
+    subjects: SharedReads<String, Option<SubjectRow>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -67,7 +73,8 @@ impl Store {
     pub async fn open(options: PgConnectOptions) -> std::result::Result<Self, OpenError> {
         // A pool would retry until it times out, and hide why it cannot connect.
         connect(&options).await?.close().await.map_err(OpenError::Other)?;
-        Ok(Self { pool: PgPoolOptions::new().acquire_timeout(ACQUIRE_TIMEOUT).connect_lazy_with(options) })
+        let pool = PgPoolOptions::new().acquire_timeout(ACQUIRE_TIMEOUT).connect_lazy_with(options);
+        Ok(Self { pool, credentials: SharedReads::new(), subjects: SharedReads::new() })
     }
 
     pub async fn close(&self) {

@@ -80,7 +80,7 @@ macro_rules! with_versions {
 
 impl Store {
     pub async fn subject(&self, name: &str) -> Result<Option<SubjectRow>> {
-        subject(name, &self.pool).await
+        self.subjects.get(&name.to_owned(), subject(name, &self.pool)).await
     }
 
     /// By name, within these namespaces and subjects if any are given.

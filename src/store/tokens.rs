@@ -22,7 +22,7 @@ pub struct NewToken {
     pub expires_at: Option<DateTime<Utc>>,
 }
 
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct TokenInfo {
     pub id: i64,
     pub name: String,
@@ -35,6 +35,7 @@ pub struct TokenInfo {
     pub revoked_at: Option<DateTime<Utc>>,
 }
 
+#[derive(Clone)]
 pub enum Credentials {
     /// No token has ever existed.
     NotNeeded,
@@ -44,7 +45,11 @@ pub enum Credentials {
 
 impl Store {
     /// Asked on every request, so that a revocation holds on all servers at once.
-    pub async fn credentials(&self, hash: Option<&Digest>) -> Result<Credentials> {
+    pub async fn credentials(&self, hash: Option<Digest>) -> Result<Credentials> {
+        self.credentials.get(&hash, self.read_credentials(hash)).await
+    }
+
+    async fn read_credentials(&self, hash: Option<Digest>) -> Result<Credentials> {
         let row = sqlx::query(
             "SELECT any_token, t.* FROM (SELECT EXISTS (SELECT FROM tokens) AS any_token) a
              LEFT JOIN tokens t ON hash = $1 AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now())",

@@ -91,12 +91,13 @@ fn required<'a>(before: Node, after: Node, name: &str) -> Change<'a> {
 }
 
 fn enum_narrowed<'a>(before: Node, new: Node, own: &[Value]) -> Change<'a> {
-    let listed =
-        |node: Node| if let Kind::Enum(_, values) = node.kind() { values.clone() } else { Vec::new() };
-    let remaining: Vec<Value> = Some(new.alternatives().into_iter().flat_map(listed).collect::<Vec<_>>())
+    fn listed(node: Node<'_>) -> &[Value] {
+        if let Kind::Enum(_, values) = node.kind() { values } else { &[] }
+    }
+    let remaining: Vec<&Value> = Some(new.alternatives().into_iter().flat_map(listed).collect::<Vec<_>>())
         .filter(|all| !all.is_empty())
-        .unwrap_or_else(|| own.to_vec());
-    let lost: Vec<Value> = listed(before).into_iter().filter(|value| !remaining.contains(value)).collect();
+        .unwrap_or_else(|| own.iter().collect());
+    let lost = missing_from(remaining.iter().copied(), listed(before));
     let change = match lost.is_empty() {
         true => Change::breaking(Rule::EnumNarrowed, format!("now allows only {}", listing(&remaining)))
             .showing(before, listing(&remaining)),
@@ -104,6 +105,12 @@ fn enum_narrowed<'a>(before: Node, new: Node, own: &[Value]) -> Change<'a> {
             .showing(listing(listed(before)), listing(&remaining)),
     };
     change.fix(format!("Switch to a value that remains: {}.", listing(&remaining)))
+}
+
+/// Those of `values` that are not in `list`. Real enums have thousands.
+pub fn missing_from<'v>(list: impl IntoIterator<Item = &'v Value>, values: &'v [Value]) -> Vec<&'v Value> {
+    let list: HashSet<&Value> = list.into_iter().collect();
+    values.iter().filter(|value| !list.contains(value)).collect()
 }
 
 fn rule_added<'a>(rule: Node, earlier: &[Node]) -> Change<'a> {

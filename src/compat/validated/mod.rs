@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 pub use objects::objects;
 
-use self::conditions::{conditions, retyped};
+use self::conditions::{conditions, missing_from, retyped};
 use self::objects::{is_closed, report_gone};
 use super::change::{Change, Clue, Suspicion, listing};
 use super::moves::overlap;
@@ -56,10 +56,10 @@ pub fn positions<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, path: &P
         }
     }
     if let (Kind::Enum(_, before), Kind::Enum(_, after)) = (old.kind(), new.kind())
-        && before.iter().all(|value| after.contains(value))
         && before.len() < after.len()
+        && missing_from(after, before).is_empty()
     {
-        let gained = listing(after.iter().filter(|value| !before.contains(value)));
+        let gained = listing(missing_from(before, after));
         walk.report(
             path,
             Change::info(Rule::EnumWidened, format!("may now be {gained}"))

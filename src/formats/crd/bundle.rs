@@ -40,7 +40,15 @@ struct Names {
 
 /// Whether the file holds Kubernetes objects, of whatever kind.
 pub fn is_manifest(document: &Document) -> bool {
-    manifests(document).is_ok_and(|all| all.iter().any(|(manifest, _)| !manifest.kind.is_empty()))
+    // A bundle is long, and its first document nearly always tells.
+    let first = document
+        .json()
+        .trim_start()
+        .strip_prefix('[')
+        .and_then(|rest| serde_json::Deserializer::from_str(rest).into_iter().next()?.ok());
+    let is_object = |manifest: &Manifest| !manifest.kind.is_empty();
+    first.as_ref().is_some_and(is_object)
+        || manifests(document).is_ok_and(|all| all.iter().any(|(manifest, _)| is_object(manifest)))
 }
 
 /// Each document with its JSON. One that is no Kubernetes object has an empty kind.

@@ -1,5 +1,7 @@
 //! One definition: its names, its versions, and the schema that the API server ends up applying to each.
 
+use std::cell::RefCell;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -71,8 +73,8 @@ pub struct Version {
 
 #[derive(Deserialize)]
 struct Validation {
-    #[serde(rename = "openAPIV3Schema")]
-    root: Option<Unique>,
+    #[serde(default, rename = "openAPIV3Schema")]
+    root: RefCell<Option<Unique>>,
 }
 
 impl Default for Version {
@@ -119,14 +121,13 @@ impl Definition {
     }
 
     /// The version's schema, with the fields that the server or Crossplane adds.
-    pub fn schema(&self, version: &Version) -> Value {
-        let written = version
-            .schema
-            .as_ref()
-            .or(self.spec.validation.as_ref())
-            .and_then(|validation| validation.root.as_ref());
+    pub fn take_schema(&self, version: &Version) -> Value {
+        let written = match &version.schema {
+            Some(own) => own.root.take(),
+            None => self.spec.validation.as_ref().and_then(|shared| shared.root.borrow().clone()),
+        };
         let free_form = || json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        let mut schema = written.map_or_else(free_form, |written| normalise_numbers(written.0.clone()));
+        let mut schema = written.map_or_else(free_form, |written| normalise_numbers(written.0));
         if self.kind == XRD {
             schema = composite(&schema);
         }

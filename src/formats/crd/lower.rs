@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::rules::Rules;
 use super::string_formats;
-use super::structure::{self, Place};
+use super::structure::{self, BadDefaults, Place};
 use crate::formats::keywords::{self, Applicators, Invalid, Lowered, entries, names, sorted_names};
 use crate::model::{Fault, JsonType, Marks, Name, ShapeId, ShapesBuilder, Step, Term, Terms, Types};
 
@@ -19,6 +19,7 @@ pub const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 pub struct Lowering {
     pub shapes: ShapesBuilder,
     rules: Rules,
+    bad_defaults: BadDefaults,
     faults: Vec<Fault>,
 }
 
@@ -83,7 +84,7 @@ impl Lowering {
             _ if schema.get("properties").is_some() => parts.extend(self.object(schema, place)?),
             _ => {}
         }
-        self.faults.extend(structure::faults(schema, place));
+        self.faults.extend(structure::faults(schema, place, &mut self.bad_defaults));
         parts.push(Term::All(self.rules.lower(schema, place, &mut self.shapes, &mut self.faults)?));
         Ok(self.conjunction(parts))
     }

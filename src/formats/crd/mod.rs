@@ -39,7 +39,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
         let definition = Definition::parse(name, json)?;
         for version in definition.versions() {
             let id = EntityId::new(EntityKind::Resource, format!("{name}/{}", version.name));
-            let schema = definition.schema(version);
+            let schema = definition.take_schema(version);
             let (term, faults) =
                 lowering.root(&schema).map_err(|invalid| invalid.within(&schema, &id.name))?;
             let entity = Entity {

@@ -53,9 +53,25 @@ impl Place {
     }
 }
 
-pub fn faults(schema: &Value, place: &Place) -> Vec<Fault> {
-    let refusals =
-        refusals(schema, place).into_iter().map(|detail| place.fault(Rule::SchemaInvalid, REFUSED, detail));
+/// Whether a schema's default fails it. Finding out compiles a validator, and a bundle repeats itself.
+#[derive(Default)]
+pub struct BadDefaults(foldhash::HashMap<Value, bool>);
+
+impl BadDefaults {
+    fn contains(&mut self, schema: &Value) -> bool {
+        let Some(default) = schema.get("default").filter(|default| !default.is_null()) else { return false };
+        self.0.get(schema).copied().unwrap_or_else(|| {
+            let is_bad = admission::accepts(schema, default) == Some(false);
+            self.0.insert(schema.clone(), is_bad);
+            is_bad
+        })
+    }
+}
+
+pub fn faults(schema: &Value, place: &Place, bad_defaults: &mut BadDefaults) -> Vec<Fault> {
+    let refusals = refusals(schema, place, bad_defaults)
+        .into_iter()
+        .map(|detail| place.fault(Rule::SchemaInvalid, REFUSED, detail));
     let oddities = oddities(schema).into_iter().map(|detail| Fault {
         severity: Severity::Warning,
         ..place.fault(Rule::SchemaInvalid, "is accepted by the API server, but not as it was meant", detail)
@@ -63,12 +79,11 @@ pub fn faults(schema: &Value, place: &Place) -> Vec<Fault> {
     refusals.chain(oddities).collect()
 }
 
-fn refusals(schema: &Value, place: &Place) -> Vec<String> {
+fn refusals(schema: &Value, place: &Place, bad_defaults: &mut BadDefaults) -> Vec<String> {
     let has = |keyword: &str| !schema[keyword].is_null();
     let has_fields = schema["properties"].as_object().is_some_and(|fields| !fields.is_empty());
     let items = &schema["items"];
     let is_granular = items["type"] == "object" && items["x-kubernetes-map-type"] != "atomic";
-    let default = schema.get("default").filter(|default| !default.is_null());
     let checks = [
         (has("$ref"), "`$ref` is not supported"),
         (
@@ -97,10 +112,7 @@ fn refusals(schema: &Value, place: &Place) -> Vec<String> {
         (schema[LIST_TYPE] == "set" && is_granular, "the objects in a set must be atomic"),
         (schema[LIST_TYPE] == "map" && !has(LIST_KEYS), "a keyed list needs `x-kubernetes-list-map-keys`"),
         (has(LIST_TYPE) && schema["type"] != "array", "only an array can have a list type"),
-        (
-            default.is_some_and(|default| admission::accepts(schema, default) == Some(false)),
-            "its default fails its own schema",
-        ),
+        (bad_defaults.contains(schema), "its default fails its own schema"),
     ];
     let loose_keys = listed(schema, LIST_KEYS).filter(|&key| {
         !listed(items, "required").any(|name| name == key) && items["properties"][key]["default"].is_null()

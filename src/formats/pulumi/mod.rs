@@ -7,7 +7,9 @@ mod spec;
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use self::reference::Reference;
 use self::spec::{Function, NamedType, Package, Primitive, Resource, TypeSpec};
@@ -31,7 +33,8 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
     let mut entities = BTreeMap::new();
 
     for (token, named) in package.types.iter() {
-        lowering.define(token, named).map_err(|cause| InputError::at(format!("type {token}"), cause))?;
+        let named = parse_entry(document, ("types", token), named)?;
+        lowering.define(token, &named).map_err(|cause| InputError::at(format!("type {token}"), cause))?;
     }
     let mut insert = |kind, token: &str, entity: Result<Entity, String>| {
         let id = EntityId::new(kind, token);
@@ -40,10 +43,18 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
         Ok::<(), InputError>(())
     };
     for (token, resource) in package.resources.iter() {
-        insert(EntityKind::Resource, token, lowering.resource(resource))?;
+        insert(
+            EntityKind::Resource,
+            token,
+            lowering.resource(&parse_entry(document, ("resources", token), resource)?),
+        )?;
     }
     for (token, function) in package.functions.iter() {
-        insert(EntityKind::Function, token, lowering.function(function))?;
+        insert(
+            EntityKind::Function,
+            token,
+            lowering.function(&parse_entry(document, ("functions", token), function)?),
+        )?;
     }
     insert(EntityKind::Provider, &reference::provider_token(&package.name), lowering.provider())?;
 
@@ -68,8 +79,16 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
     Ok(Schema { not_checked, ..Schema::new(entities, lowering.shapes.finish(), &sdk::Sdk, shows) })
 }
 
+fn parse_entry<T: DeserializeOwned>(
+    document: &Document,
+    (section, token): (&str, &str),
+    entry: &RawValue,
+) -> Result<T, InputError> {
+    document.parse_part(entry).map_err(|error| error.below(&format!("{section}.{token}")))
+}
+
 struct Lowering<'a> {
-    package: &'a Package,
+    package: &'a Package<'a>,
     shapes: ShapesBuilder,
     types: HashMap<&'a str, ShapeId>,
     foreign: BTreeSet<Name>,

@@ -2,21 +2,26 @@
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::input::Entries;
 use crate::model::{Immutability, Name, Scalar};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Package {
+pub struct Package<'a> {
     pub name: Name,
     #[serde(deserialize_with = "or_default")]
     pub config: Config,
     #[serde(deserialize_with = "or_default")]
     pub provider: Resource,
-    pub types: Entries<NamedType>,
-    pub resources: Entries<Resource>,
-    pub functions: Entries<Function>,
+    /// These three are nearly all of a file, and are parsed one entry at a time.
+    #[serde(borrow)]
+    pub types: Entries<&'a RawValue>,
+    #[serde(borrow)]
+    pub resources: Entries<&'a RawValue>,
+    #[serde(borrow)]
+    pub functions: Entries<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
