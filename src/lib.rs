@@ -23,6 +23,9 @@ mod compat;
 mod dashboard;
 mod documents;
 mod formats;
+#[cfg(feature = "_fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod history;
 mod http;
 mod impact;
