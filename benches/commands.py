@@ -34,7 +34,9 @@ def json_schema() -> None:
     pair = schema("azure-pipelines-*-0.27.0.json.gz"), schema("azure-pipelines-*-0.33.0.json.gz")
     ours = diff(*pair)
     if python := os.environ.get("JSONCOMPAT_PYTHON"):
-        script = "import sys, jsoncompat; jsoncompat.check_compat(*(open(f).read() for f in sys.argv[1:]), 'deserializer')"
+        script = (
+            "import sys, jsoncompat; jsoncompat.check_compat(*(open(f).read() for f in sys.argv[1:]), 'deserializer')"
+        )
         peer = command(python, "-c", script, *map(inputs.for_draft_2020, pair), runs=3)
         beside("diff Azure Pipelines", ours, f"jsoncompat for Python: {peer}", peer.seconds)
     else:

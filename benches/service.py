@@ -55,7 +55,12 @@ def publishing() -> None:
     with Server() as server:
         times = (timed(partial(server.publish, f"first/s{index}", "1", body)) for index, body in enumerate(bodies))
         ours, parsing = statistics.median(times), parse_time("json", aws("6.28.0"))
-        row("publish aws 6.28.0", duration(ours), f"parsing alone: {duration(parsing)}", f"{ours / parsing:.1f} times it")
+        row(
+            "publish aws 6.28.0",
+            duration(ours),
+            f"parsing alone: {duration(parsing)}",
+            f"{ours / parsing:.1f} times it",
+        )
 
         idle = {path: p99([timed(partial(server.call, path)) for _ in range(500)]) for path in ("/healthz", SMALL)}
         end = time.monotonic() + 15

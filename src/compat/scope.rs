@@ -101,11 +101,11 @@ impl From<KubernetesVersion> for String {
 #[derive(Debug, thiserror::Error)]
 pub enum ScopeError {
     #[error("{schema} has no entity `{name}`{}", .closest.as_ref().map(|name| format!("; the closest is `{name}`")).unwrap_or_default())]
-    UnknownEntity { schema: &'static str, name: String, closest: Option<String> },
+    Entity { schema: &'static str, name: String, closest: Option<String> },
     #[error("no release has `{path}` in {entity}")]
-    UnknownPath { entity: EntityId, path: String },
+    Path { entity: EntityId, path: String },
     #[error("no definition serves `{from}` in the old version and `{to}` in the new one")]
-    UnknownApiVersions { from: String, to: String },
+    ApiVersions { from: String, to: String },
 }
 
 impl Scope {
@@ -137,7 +137,7 @@ impl Scope {
             .filter_map(|(family, before)| Some((before, *successors.get(family)?)))
             .collect();
         if pairs.is_empty() {
-            Err(ScopeError::UnknownApiVersions { from: from.clone(), to: to.clone() })
+            Err(ScopeError::ApiVersions { from: from.clone(), to: to.clone() })
         } else {
             Ok(Some(pairs))
         }
@@ -158,7 +158,7 @@ pub fn find_entity<'a>(
             .map(|(id, _)| &id.name)
             .filter(|other| !other.is_empty())
             .min_by_key(|other| strsim::levenshtein(other, start));
-        ScopeError::UnknownEntity {
+        ScopeError::Entity {
             schema: called,
             name: name.to_owned(),
             closest: closest.map(ToString::to_string),

@@ -81,10 +81,7 @@ fn predecessors<'w>(
     documents: &'w Workspace,
     edited: &'w Workspace,
 ) -> BTreeMap<(&'w str, Role), Vec<&'w Instance>> {
-    fn best<'w>(
-        workspace: &'w Workspace,
-        rank: fn(Role) -> Option<u8>,
-    ) -> BTreeMap<&'w str, Vec<&'w Instance>> {
+    fn best(workspace: &Workspace, rank: fn(Role) -> Option<u8>) -> BTreeMap<&str, Vec<&Instance>> {
         let mut groups: BTreeMap<&str, Vec<&Instance>> = BTreeMap::new();
         for instance in workspace.instances.iter().filter(|instance| rank(instance.role).is_some()) {
             groups.entry(&instance.identity).or_default().push(instance);

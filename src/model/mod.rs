@@ -75,7 +75,7 @@ impl Schema {
 
     /// Whether two schemas have the same entities with the same shapes.
     pub fn same_content(&self, other: &Self) -> bool {
-        fn digests<'s>(schema: &'s Schema) -> impl Iterator<Item = (&'s EntityId, [Option<&'s Digest>; 3])> {
+        fn digests(schema: &Schema) -> impl Iterator<Item = (&EntityId, [Option<&Digest>; 3])> {
             let sides = |entity| Side::ALL.map(|side| schema.root(entity, side).map(Node::digest));
             schema.entities.iter().map(move |(id, entity)| (id, sides(entity)))
         }

@@ -35,6 +35,7 @@ impl Content {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
+#[expect(clippy::large_enum_variant, reason = "most questions are the large one")]
 pub enum Question {
     Lint(Content, Platform),
     /// The digest is of the other releases that bear on the answer.

@@ -209,7 +209,7 @@ impl Registry {
 
 fn confirm(schema: &Schema, id: &EntityId, path: &Route) -> Result<()> {
     let (_, entity) = compat::find_entity(schema, &id.name, Some(id.kind), "this subject")?;
-    let unknown = || ScopeError::UnknownPath { entity: id.clone(), path: path.to_string() };
+    let unknown = || ScopeError::Path { entity: id.clone(), path: path.to_string() };
     Ok(schema
         .has_attribute(entity, &path.names(), &[Side::Input, Side::Output])
         .then_some(())

@@ -227,7 +227,7 @@ impl<'p> Findings<'p> {
     }
 
     pub fn across_roots(&mut self, roots: &[Demands]) {
-        let mut by_name: BTreeMap<&str, BTreeMap<&Address, Vec<(&str, &Demand)>>> = BTreeMap::new();
+        let mut by_name: BTreeMap<&str, BTreeMap<&Address, Vec<_>>> = BTreeMap::new();
         for root in roots {
             for (address, demand) in &root.providers {
                 by_name
