@@ -91,10 +91,13 @@ impl Notice<'_> {
             {
                 None
             }
-            (Role::Written | Role::Recorded, Found::LeftOut) => {
-                matches!(self.finding.rule, Rule::DefaultChanged | Rule::ComputedRemoved)
-                    .then(|| self.as_found())?
-            }
+            (Role::Written | Role::Recorded, Found::LeftOut) => match self.finding.rule {
+                Rule::DefaultChanged => self.as_found(),
+                Rule::ComputedRemoved => {
+                    Some((Severity::Warning, Some("it matters only if the provider had filled in a value")))
+                }
+                _ => None,
+            },
             (Role::Written | Role::Recorded, Found::Value) => self.set(),
             (Role::Written | Role::Recorded, Found::Hidden) => {
                 let is_a_break = self.finding.severity <= Severity::Undecided

@@ -261,6 +261,23 @@ mod tests {
     }
 
     #[test]
+    fn yaml_keys_keep_their_spelling() {
+        let document = Document::new(b"1.10: [a, {}]\nnull: ~\n---\n[]").unwrap();
+        assert_eq!(document.json(), r#"[{"1.10":["a",{}],"null":null},[]]"#);
+    }
+
+    #[test]
+    fn a_parts_error_has_its_place_in_the_whole() {
+        let document = Document::new(b"{\"a\":\n  {\"b\": true}}").unwrap();
+        let parts: Entries<&RawValue> = document.parse().unwrap();
+        let error = document.parse_part::<Entries<u8>>(parts.get("a").unwrap()).err().unwrap().below("a");
+        assert_eq!(
+            error.to_string(),
+            "at a.b: invalid type: boolean `true`, expected u8 at line 2 column 12"
+        );
+    }
+
+    #[test]
     fn errors_name_cause_and_place() {
         assert_eq!(error(b" \n"), "the file is empty");
         assert!(error(b"{\"a\":\n[1,").contains("line 2 column 3 (is the file cut short?)"));

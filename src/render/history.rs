@@ -75,7 +75,11 @@ impl Display for UpgradeText<'_> {
             };
             writeln!(f, "{BOLD}{title}:{BOLD:#} {}; {way_back}", Inert(version))?;
             for obstacle in rollback_obstacles.iter().take(BREAKS_SHOWN) {
-                writeln!(f, "  {}", Inert(&format!("{}: {}", obstacle.entity.name, obstacle.message)))?;
+                writeln!(
+                    f,
+                    "  going back, {}",
+                    Inert(&format!("{}: {}", obstacle.entity.name, obstacle.message))
+                )?;
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::{Reply, Server, column, connect, dump, example, scratch, serve_in};
+use crate::support::{Reply, Server, client, column, connect, dump, example, scratch, serve_in};
 
 const ADMIN: &str = "an-admin-token-of-enough-length";
 
@@ -199,4 +199,42 @@ async fn requests_are_counted_and_logged_under_their_id() {
     assert!(lines.iter().any(|line| line["span"]["id"] == reply.headers["x-request-id"].to_str().unwrap()
         && line["fields"]["status"] == 404));
     assert!(!server.log().contains("hunter2"));
+}
+
+#[tokio::test]
+async fn a_session_cookie_writes_only_from_the_dashboards_own_pages() {
+    let dir = scratch();
+    let server = secured(dir.path(), &["--demo", "--public-url=https://schemas.example.com"]);
+    let browser = client().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    let post = |path: &str, form: String| {
+        browser
+            .post(format!("{}{path}", server.url))
+            .header("content-type", "application/x-www-form-urlencoded")
+            .body(form)
+    };
+
+    let signed_in = Reply::to(post("/sign-in", format!("token={ADMIN}&next=//example.org"))).await;
+    let cookie = signed_in.headers["set-cookie"].to_str().unwrap();
+    assert!(cookie.ends_with("HttpOnly; SameSite=Lax; Secure"), "{cookie}");
+    assert_eq!(signed_in.headers["location"], "/");
+
+    let cookie = cookie.split(';').next().unwrap();
+    let set_mode = || post("/subjects/demo/orchard/policy", "mode=full".to_owned()).header("cookie", cookie);
+    for forged in [
+        set_mode(),
+        set_mode().header("origin", "https://example.org"),
+        set_mode().header("sec-fetch-site", "same-site"),
+    ] {
+        Reply::to(forged).await.expect_problem(403, "cross-site", "another site");
+    }
+    assert_eq!(Reply::to(set_mode().header("origin", "https://schemas.example.com")).await.status, 303);
+
+    let page = server.get("/subjects/demo/orchard").await;
+    assert!(page.text().contains("<code>full</code>"));
+    assert!(
+        page.headers["content-security-policy"]
+            .to_str()
+            .unwrap()
+            .starts_with("default-src 'none'; script-src 'self';")
+    );
 }

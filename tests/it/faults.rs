@@ -97,6 +97,8 @@ async fn a_server_outlives_its_database() {
         tokio::join!(server.get("/v1/subjects/acme/farm"), server.get("/readyz"), server.get("/healthz"));
     read.expect_problem(503, "database-unavailable", "unreachable");
     assert_eq!((ready.status, alive.status), (503, 200));
+    let page = Reply::to(server.request(Method::GET, "/").header("accept", "text/html")).await;
+    assert!(page.status == 503 && page.text().contains("<h1>The database is unreachable</h1>"));
     let _owner = Server::spawn(&mut serve_in(dir.path()));
     server.get("/v1/subjects/acme/farm").await.expect(200);
 }

@@ -4,6 +4,7 @@ mod access;
 mod cases;
 mod cli;
 mod cluster;
+mod dashboard;
 mod documents;
 mod faults;
 mod gate;
