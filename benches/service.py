@@ -21,6 +21,11 @@ def after_restart(server: Server, path: str) -> float:
     return statistics.median(once() for _ in range(5))
 
 
+def cold_and_warm(server: Server, path: str) -> str:
+    cold, warm = after_restart(server, path), median(lambda: server.call(path))
+    return f"{duration(cold)} after a restart, then {duration(warm)}"
+
+
 def rate(server: Server, path: str) -> float:
     output = subprocess.check_output(["wrk", "-t1", "-c32", "-d10s", server.url + path], text=True)
     assert "Non-2xx" not in output, output
@@ -44,9 +49,8 @@ def stored() -> None:
         ours, ready = rate(server, compare), rate(server, "/readyz")
         row("the same, repeated", f"{ours:.0f}/s", f"/readyz: {ready:.0f}/s", f"{ours / ready:.2f} of it")
         page = "/compare?from=hashicorp/aws@4.67.0&to=hashicorp/aws@6.0.0"
-        cold, warm = after_restart(server, page), median(lambda: server.call(page))
         size = f"{len(server.call(page)) / 1000:.0f} KB"
-        row("page of aws 4.67.0 to 6.0.0", f"{duration(cold)} after a restart, then {duration(warm)}", "", size)
+        row("page of aws 4.67.0 to 6.0.0", cold_and_warm(server, page), "", size)
 
 
 def publishing() -> None:
@@ -87,9 +91,9 @@ def history() -> None:
             server.publish("hashicorp/aws", f"6.{index}.0", release)
         server.settle("hashicorp/aws")
         path = "/v1/subjects/hashicorp/aws/history?entity=aws_instance&kind=resource&path=ami"
-        row("history of a path, 200 versions, after a restart", duration(after_restart(server, path)), "", "")
+        row("history of a path, 200 versions", cold_and_warm(server, path), "", "")
         upgrade = "/v1/upgrade-path?from=hashicorp/aws@6.0.0"
-        row("upgrade path, 200 versions, after a restart", duration(after_restart(server, upgrade)), "", "")
+        row("upgrade path, 200 versions", cold_and_warm(server, upgrade), "", "")
         for count in (100, 2000):
             server.restart()
             seconds = timed(partial(server.call, upgrade, "POST", form(inputs.state("6.28.0", count))))
@@ -117,8 +121,7 @@ def catalogue() -> None:
         }
         scans = "SELECT sum(seq_scan) FROM pg_stat_user_tables WHERE relname IN ('subjects', 'versions', 'sources')"
         for name, path in queries.items():
-            # A backend reports its scans when it ends, and the demo adds some at each start.
-            server.restart()
+            # An idle backend reports its scans within ten seconds.
             time.sleep(12)
             before = int(server.sql(scans))
             seconds = median(partial(server.call, path), runs=21)

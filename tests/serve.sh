@@ -11,7 +11,7 @@ trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
 serve() {
   cargo build --quiet --locked
   env -u DATABASE_URL "$schemagate" serve --demo --listen 127.0.0.1:0 --data-dir "$work/data" "$@" >"$work/greeting" 2>"$work/log" &
-  until SCHEMAGATE_SERVER=$(grep -som1 'http://[0-9.:]*' "$work/greeting"); do
+  until SCHEMAGATE_SERVER=$(grep -som1 'http://[0-9.:]*' "$work/greeting" | sed -n 1p); do
     kill -0 $! 2>/dev/null || { cat "$work/log" && exit 1; }
     sleep 0.2
   done

@@ -3,7 +3,7 @@
 use super::changes::{Changes, Upgrade};
 use super::findings::{Findings, Hit};
 use super::place::member_node;
-use crate::documents::{Access, Operator, Purpose, Read, Selector, Workspace};
+use crate::documents::{Access, Found, Operator, Purpose, Read, Role, Selector, Workspace};
 use crate::model::{EntityKind, Key, Kind, Name, Node, Route, Side};
 use crate::report::{Affects, Finding, Rule, Severity, Usage};
 
@@ -13,7 +13,9 @@ pub fn check(workspace: &Workspace, upgrade: &Upgrade, findings: &mut Findings) 
         else {
             continue;
         };
-        hits(upgrade, changes, read).into_iter().for_each(|hit| findings.add_read(changes, read, hit));
+        hits(upgrade, changes, workspace, read)
+            .into_iter()
+            .for_each(|hit| findings.add_read(changes, read, hit));
     }
 }
 
@@ -55,7 +57,7 @@ impl<'s> Resolution<'s> {
     }
 }
 
-fn hits<'c>(upgrade: &Upgrade, changes: &'c Changes, read: &Read) -> Vec<Hit<'c>> {
+fn hits<'c>(upgrade: &Upgrade, changes: &'c Changes, workspace: &Workspace, read: &Read) -> Vec<Hit<'c>> {
     let hit = |finding: &'c Finding, severity| Hit::of(finding, severity, Usage::Reads, Vec::new());
     if read.entity.kind == EntityKind::Function || changes.new.is_none() {
         let whole = changes.findings.iter().map(|(_, finding)| finding);
@@ -110,6 +112,7 @@ fn hits<'c>(upgrade: &Upgrade, changes: &'c Changes, read: &Read) -> Vec<Hit<'c>
             Rule::BecameWriteOnly | Rule::Deprecated | Rule::SensitivityRemoved if is_passed => {
                 finding.severity
             }
+            Rule::ComputedRemoved if is_passed && is_left_out(workspace, read, route) => finding.severity,
             Rule::TypeChanged if changed == names && !was.same_content(is) => {
                 whole_value(finding, read.purpose, was, is)?
             }
@@ -118,6 +121,14 @@ fn hits<'c>(upgrade: &Upgrade, changes: &'c Changes, read: &Read) -> Vec<Hit<'c>
         Some(hit(finding, severity))
     };
     changes.findings.iter().filter_map(concerns).collect()
+}
+
+/// Whether any block of the type that is read leaves the attribute out.
+fn is_left_out(workspace: &Workspace, read: &Read, route: &Route) -> bool {
+    let selector = Selector::Entity(read.entity.clone());
+    let blocks =
+        workspace.instances.iter().filter(|block| block.role == Role::Written && block.selector == selector);
+    blocks.flat_map(|block| block.value.select(&route.0)).any(|site| site.found == Found::LeftOut)
 }
 
 /// How bad a changed type is for an expression that takes the value as a whole.

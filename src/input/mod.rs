@@ -262,8 +262,8 @@ mod tests {
 
     #[test]
     fn yaml_keys_keep_their_spelling() {
-        let document = Document::new(b"1.10: [a, {}]\nnull: ~\n---\n[]").unwrap();
-        assert_eq!(document.json(), r#"[{"1.10":["a",{}],"null":null},[]]"#);
+        let document = Document::new(b"1.10: [a, {}]\ntrue: ~\n---\n[]").unwrap();
+        assert_eq!(document.json(), r#"[{"1.10":["a",{}],"true":null},[]]"#);
     }
 
     #[test]

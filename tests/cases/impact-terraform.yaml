@@ -303,12 +303,12 @@ cases:
       - breaking became-immutable farm_barn:hay_policy {replacement}
 
   - name: leaving out what is no longer computed is a warning, and reading it a break
-    old: { block: { attributes: { a: &filled { type: string, optional: true, computed: true }, b: *filled } } }
-    new: { block: { attributes: { a: *string, b: *string } } }
+    old: { block: { attributes: { a: &filled { type: string, optional: true, computed: true }, b: *filled, c: *filled } } }
+    new: { block: { attributes: { a: *string, b: *string, c: *string } } }
     documents:
       main.tf: |
-        resource "farm_barn" "x" {}
-        output "b" { value = farm_barn.x.b }
+        resource "farm_barn" "x" { c = "set" }
+        output "b" { value = [farm_barn.x.b, farm_barn.x.c] }
     expect:
       - "breaking computed-removed farm_barn:b {config references} @omits main.tf:1 @reads main.tf:2"
       - "warning computed-removed farm_barn:a {config} @omits main.tf:1"
