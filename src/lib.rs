@@ -39,6 +39,7 @@ mod report;
 mod requirements;
 mod store;
 mod subsume;
+mod threads;
 mod version;
 
 pub use cli::run;

@@ -30,11 +30,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::input;
 use crate::render::{self, Inert};
 use crate::report::Rule;
+use crate::threads::STACK_BYTES;
 
 const EXIT_STATUS: &str = "Exit status: 0 passed, 1 found a break, 2 could not check, 3 undecided.";
-
-/// The limits on nesting in readers and searches fit this, even unoptimised. Unused stack costs no memory.
-const STACK_BYTES: usize = 32 << 20;
 
 /// Says what breaks between two versions of a provider or config schema, for whom, and what to do.
 #[derive(Parser)]

@@ -7,9 +7,11 @@ use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{InputError, Limits, max_bytes};
+use crate::threads;
 
 /// As deep as `serde_json` goes.
 const MAX_DEPTH: usize = 127;
+const LONG_STREAM: usize = 1 << 20;
 
 /// One document, written out as it is read, so that it is never held as values.
 struct JsonText(Vec<u8>);
@@ -90,8 +92,23 @@ impl<'de> Visitor<'de> for AsJson<'_> {
     }
 }
 
+fn read(text: &str) -> Result<Vec<JsonText>, serde_saphyr::Error> {
+    serde_saphyr::from_multiple_with_options(text, options(text))
+}
+
+/// Reads a long stream on two threads. A line of `---` ends a document wherever it stands.
+///
+/// With an error there is no result, since only the whole text has the right line numbers.
+fn in_halves(text: &str) -> Option<Vec<JsonText>> {
+    let middle = text.floor_char_boundary(text.len() / 2);
+    let cut = middle + text[middle..].find("\n---\n").filter(|_| text.len() > LONG_STREAM)? + 1;
+    let (first, second) = threads::join(|| read(&text[..cut]).ok(), || read(&text[cut..]).ok());
+    Some(first?.into_iter().chain(second?).collect())
+}
+
 pub fn to_json(text: &str) -> Result<String, InputError> {
-    let documents: Vec<JsonText> = serde_saphyr::from_multiple_with_options(text, options(text))
+    let documents = in_halves(text)
+        .map_or_else(|| read(text), Ok)
         .map_err(|error| InputError::Syntax { language: "JSON or YAML", cause: error.to_string() })?;
     let mut documents: Vec<Vec<u8>> =
         documents.into_iter().map(|JsonText(json)| json).filter(|json| json != b"null").collect();
@@ -122,5 +139,17 @@ pub fn options(text: &str) -> serde_saphyr::Options {
             max_total_scalar_bytes: max_bytes().min(text.len() + 64 * nodes),
             enforce_alias_anchor_ratio: false,
         },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_stream_keeps_its_order_and_its_line_numbers() {
+        let long = format!("a: |\n  {}\n---\n", "x".repeat(LONG_STREAM));
+        assert!(to_json(&format!("{long}b: 1\n---\nc: 2")).unwrap().ends_with(r#"x\n"},{"b":1},{"c":2}]"#));
+        assert!(to_json(&format!("{long}b: 1\nb: 2")).unwrap_err().to_string().contains("line 5"));
     }
 }

@@ -13,6 +13,7 @@ use crate::model::Schema;
 use crate::policy::Mode;
 use crate::report::GateResult;
 use crate::store::{Packed, VersionRow};
+use crate::threads;
 use crate::version::Scheme;
 
 pub enum Publication {
@@ -33,12 +34,12 @@ impl Registry {
         let read = move || {
             let bytes = input::decompress(&body).map_err(ReadError::from)?;
             let source = Source::open(&bytes, &hints)?;
-            let (schema, packed) = std::thread::scope(|scope| {
-                let packing = scope.spawn(|| Packed::new(&bytes));
-                (source.read(), packing.join())
-            });
-            let packed = packed.map_err(|_| Error::internal("packing failed"))?.map_err(Error::internal)?;
-            Ok(Upload { format: source.format(), schema: Arc::new(schema?), packed })
+            let (schema, packed) = threads::join(|| source.read(), || Packed::new(&bytes));
+            Ok(Upload {
+                format: source.format(),
+                schema: Arc::new(schema?),
+                packed: packed.map_err(Error::internal)?,
+            })
         };
         self.workers.run(size, read).await
     }

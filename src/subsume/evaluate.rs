@@ -8,6 +8,8 @@ use crate::model::{JsonType, Name, Term};
 
 /// Evaluating a CEL expression costs about as much as this many terms.
 const CEL_STEPS: usize = 200;
+/// A longer list is worth a set, since each value of one enum is looked up in another.
+const LONG_ENUM: usize = 32;
 
 impl Solver {
     pub(super) fn meets(&mut self, claim: Claim, value: &Value) -> Option<bool> {
@@ -23,7 +25,16 @@ impl Solver {
         if !term.concerns().has(JsonType::of(value)) {
             return Some(true);
         }
-        self.deeper(|solver| solver.evaluate_term(&term, value))?
+        self.deeper(|solver| match &*term {
+            Term::Values(values) if values.len() > LONG_ENUM => Some(
+                solver
+                    .long_enums
+                    .entry(id)
+                    .or_insert_with(|| values.iter().cloned().collect())
+                    .contains(value),
+            ),
+            term => solver.evaluate_term(term, value),
+        })?
     }
 
     fn evaluate_term(&mut self, term: &Term<TermId>, value: &Value) -> Option<bool> {

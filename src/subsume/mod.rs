@@ -119,6 +119,7 @@ pub struct Solver {
     open: HashMap<Question, bool>,
     /// Questions found impossible, in order, so that those resting on a wrong assumption can be withdrawn.
     refuted: Vec<Question>,
+    long_enums: HashMap<TermId, foldhash::HashSet<Value>>,
     regexes: Regexes,
     interpreter: Interpreter,
     steps_left: usize,
@@ -135,6 +136,7 @@ impl Default for Solver {
             documents: Documents::Valid,
             answers: HashMap::default(),
             open: HashMap::default(),
+            long_enums: HashMap::default(),
             refuted: Vec::new(),
             regexes: Regexes::default(),
             interpreter: Interpreter::default(),

@@ -2,6 +2,8 @@
 
 mod edits;
 
+use std::mem;
+
 use serde_json::Value;
 
 use super::change::{Change, Placed, Suspicion};
@@ -10,6 +12,7 @@ use super::walk::{Pair, Versions};
 use crate::model::{Node, Path, Segment, ShapeId, Side, Term, Terms, Validator};
 use crate::report::{Affects, Rule, Severity, Witness};
 use crate::subsume::{Answer, Claim, Solver, TermId};
+use crate::threads;
 
 /// The old and the new version's validator, where the roots are those of whole documents.
 pub type Judges<'a> = Option<(&'a dyn Validator, &'a dyn Validator)>;
@@ -17,6 +20,7 @@ pub type Judges<'a> = Option<(&'a dyn Validator, &'a dyn Validator)>;
 pub struct Prover<'a> {
     versions: Versions<'a>,
     solver: Solver,
+    has_judged: bool,
 }
 
 enum Proof {
@@ -29,7 +33,7 @@ enum Proof {
 
 impl<'a> Prover<'a> {
     pub fn new(versions: Versions<'a>) -> Self {
-        Self { versions, solver: Solver::default() }
+        Self { versions, solver: Solver::default(), has_judged: false }
     }
 
     /// The changes that stand: proven ones with their witness, and those left open as undecided.
@@ -219,7 +223,14 @@ impl<'a> Prover<'a> {
         });
         let Some((old, new)) = judges else { return if is_sure { Proof::Shown(None) } else { Proof::Open } };
         let document = old.complete(document.clone());
-        match (old.accepts(&document), new.accepts(&document)) {
+        let (by_old, by_new) = (|| old.accepts(&document), || new.accepts(&document));
+        // The first document compiles both validators, which takes far longer than judging it.
+        let verdicts = if mem::replace(&mut self.has_judged, true) {
+            (by_old(), by_new())
+        } else {
+            threads::join(by_old, by_new)
+        };
+        match verdicts {
             (Some(true), Some(false)) if is_sure || !(old.is_partial() || new.is_partial()) => {
                 Proof::Shown(Some(Witness { document, edited: None }))
             }
