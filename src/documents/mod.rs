@@ -93,7 +93,17 @@ pub struct Read {
     pub address: String,
     pub accesses: Vec<Access>,
     pub purpose: Purpose,
+    pub detour: Option<Detour>,
     pub at: Position,
+}
+
+/// A read starts from a name that stands for another reference.
+#[derive(Clone, Copy)]
+pub struct Detour {
+    /// How many of the last accesses it adds to that reference.
+    pub own: usize,
+    /// An error is caught, which that of a direct reference never is.
+    pub is_tried: bool,
 }
 
 #[derive(Clone)]

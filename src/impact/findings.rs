@@ -184,7 +184,7 @@ impl<'f> Findings<'f> {
         let keys: Vec<Key> = read.accesses.iter().filter_map(|access| access.key.clone()).collect();
         let mut location = self.location(read.at, &read.address, &keys, &hit);
         let is_ignored = read.purpose == Purpose::Ignored;
-        location.note = is_ignored.then(|| "in `ignore_changes`".to_owned());
+        location.note = is_ignored.then(|| "in `ignore_changes`".to_owned()).or(location.note);
         let path = Path::from(hit.place.as_slice()).to_string();
         self.record(
             changes.id,

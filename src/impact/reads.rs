@@ -3,7 +3,7 @@
 use super::changes::{Changes, Upgrade};
 use super::findings::{Findings, Hit};
 use super::place::member_node;
-use crate::documents::{Access, Found, Operator, Purpose, Read, Role, Selector, Workspace};
+use crate::documents::{Access, Detour, Found, Operator, Purpose, Read, Role, Selector, Workspace};
 use crate::model::{EntityKind, Key, Kind, Name, Node, Route, Side};
 use crate::report::{Affects, Finding, Rule, Severity, Usage};
 
@@ -59,6 +59,9 @@ impl<'s> Resolution<'s> {
 
 fn hits<'c>(upgrade: &Upgrade, changes: &'c Changes, workspace: &Workspace, read: &Read) -> Vec<Hit<'c>> {
     let hit = |finding: &'c Finding, severity| Hit::of(finding, severity, Usage::Reads, Vec::new());
+    if read.detour.is_some_and(|detour| fails_before(detour, upgrade, changes, read)) {
+        return Vec::new();
+    }
     if read.entity.kind == EntityKind::Function || changes.new.is_none() {
         let whole = changes.findings.iter().map(|(_, finding)| finding);
         // What a call passes is not evaluated, so a changed parameter may or may not hurt.
@@ -89,7 +92,12 @@ fn hits<'c>(upgrade: &Upgrade, changes: &'c Changes, workspace: &Workspace, read
                     "can no longer be read this way".to_owned(),
                 )
             };
-            return vec![refusal.unwrap_or_else(own)];
+            let refusal = refusal.unwrap_or_else(own);
+            if read.detour.is_some_and(|detour| detour.is_tried) {
+                let note = Some("the error is caught, so the expression falls back in silence".to_owned());
+                return vec![Hit { severity: Severity::Warning, note, ..refusal }];
+            }
+            return vec![refusal];
         }
         // It is written for the new version, or for neither.
         (Err(_), _) => return Vec::new(),
@@ -121,6 +129,13 @@ fn hits<'c>(upgrade: &Upgrade, changes: &'c Changes, workspace: &Workspace, read
         Some(hit(finding, severity))
     };
     changes.findings.iter().filter_map(concerns).collect()
+}
+
+/// Whether the reference that a read starts from breaks, which is reported where that one is written.
+fn fails_before(detour: Detour, upgrade: &Upgrade, changes: &Changes, read: &Read) -> bool {
+    let [_, new] = upgrade.roots(changes, Side::Output);
+    let borrowed = &read.accesses[..read.accesses.len().saturating_sub(detour.own)];
+    new.is_none_or(|new| Resolution::of(new, borrowed).end.is_err())
 }
 
 /// Whether any block of the type that is read leaves the attribute out.

@@ -61,6 +61,131 @@ cases:
     expect:
       - breaking attribute-removed farm_barn:a {references} @reads main.tf:4 @reads main.tf:5 @reads main.tf:6 @reads main.tf:7 @reads more.tf.json:1
 
+  - name: references are followed through the locals that pass them on
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        resource "farm_barn" "x" { count = 2 }
+        locals {
+          first  = var.own ? farm_barn.x[0] : null
+          again  = try(local.first, {})
+          all    = farm_barn.x[*]
+          named  = { barn = local.first, other = { a = 1 } }
+          keyed  = { for barn in local.all : barn.kept => barn }
+          joined = concat([var.other], [farm_barn.x[1]])
+          circle = local.circle.next
+        }
+        resource "other" "y" {
+          for_each = local.keyed
+          one      = local.again.a
+          two      = local.all[0].a
+          three    = local.named.barn.a
+          four     = each.value.a
+          five     = local.joined[1].a
+          six      = local.json.a
+          fine     = [local.named.other.a, local.first.kept, local.circle.a]
+        }
+      more.tf.json: { locals: { json: "${ farm_barn.x[1] }" } }
+    expect:
+      - breaking attribute-removed farm_barn:a {references} @reads main.tf:13 @reads main.tf:14 @reads main.tf:15 @reads main.tf:16 @reads main.tf:17 @reads main.tf:18
+
+  - name: references are followed through collections that are built in place
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        resource "other" "y" {
+          for_each = { for name, barn in farm_barn.x : name => { barn = barn, a = 1 } if barn.kept != "" }
+          one      = each.value.barn.a
+          two      = element(concat(farm_barn.y, farm_barn.z), 0).a
+          three    = [for barn in [farm_barn.w] : barn.a]
+          fine     = each.value.a
+        }
+      more.tf.json: { resource: { other: { z: { for_each: "${farm_barn.x}", one: "${each.value.a}" } } } }
+    expect:
+      - breaking attribute-removed farm_barn:a {references} @reads main.tf:3 @reads main.tf:4 @reads main.tf:4 @reads main.tf:5 @reads more.tf.json:1
+
+  - name: references are followed into and out of local modules, call by call
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        module "barns" {
+          source   = "./barn"
+          for_each = var.all
+        }
+        module "first" {
+          source = "./pass"
+          given  = module.barns.one.barn
+        }
+        module "second" {
+          source = "./pass"
+          given  = { a = 1 }
+        }
+        locals {
+          one  = module.barns["one"].barn.a
+          two  = module.first.same.a
+          fine = module.second.same.a
+        }
+      barn/main.tf: |
+        resource "farm_barn" "x" {}
+        output "barn" { value = farm_barn.x }
+      pass/main.tf: |
+        output "same" { value = var.given }
+        output "part" { value = var.given.a }
+    expect:
+      - breaking attribute-removed farm_barn:a {references} @reads main.tf:14 @reads main.tf:15 @reads pass/main.tf:2
+    says: [module.barns.farm_barn.x.a]
+
+  - name: a broken reference is reported where it is written, and not where it is passed on
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        locals { value = farm_barn.x.a }
+        output "o" { value = local.value }
+    expect:
+      - breaking attribute-removed farm_barn:a {references} @reads main.tf:1
+
+  - name: try catches the error of a reference that is not direct
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        locals {
+          barn = farm_barn.x
+          one  = try(local.barn.a, null)
+          two  = [for barn in farm_barn.y : can(barn.a)]
+        }
+    expect:
+      - warning attribute-removed farm_barn:a {references} @reads main.tf:3 @reads main.tf:4
+    says: [falls back]
+
+  - name: a secret that a child passes on breaks a plain output of the root
+    old: *kept
+    new: { block: { attributes: { kept: { type: string, optional: true, sensitive: true } } } }
+    documents:
+      main.tf: |
+        module "barn" { source = "./barn" }
+        output "o" { value = module.barn.kept }
+      barn/main.tf: |
+        output "kept" { value = farm_barn.x.kept }
+    expect:
+      - breaking became-sensitive farm_barn:kept {references} @reads barn/main.tf:1 @reads main.tf:2
+
+  - name: references that branch without end are no pass
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        locals {
+          twice = var.c ? local.twice : local.twice
+          read  = local.twice.a
+        }
+    expect:
+      - "undecided document-unreadable main.tf: @declares main.tf:3"
+
   - name: values follow the conversion table, and unknown ones are not guessed at
     old: { block: { attributes: { a: *string, b: *string, c: *string, d: *string, e: *string } } }
     new:

@@ -89,6 +89,34 @@ fn what_is_reported_fails_and_what_is_migrated_is_read() {
 
 #[test]
 #[ignore = "needs TOFU and PROVIDER_MIRROR"]
+fn a_reference_is_reported_as_breaking_exactly_where_it_fails() {
+    let dir = Workdir::new();
+    fs::create_dir(dir.0.path().join("child")).unwrap();
+    dir.write(
+        "child/main.tf",
+        "resource \"random_id\" \"x\" { byte_length = 4 }\noutput \"id\" { value = random_id.x }\n",
+    );
+    let declarations = "module \"child\" { source = \"./child\" }\nresource \"random_id\" \"x\" {\n  count = 1\n  byte_length = 4\n}\nlocals {\n  all = random_id.x[*]\n  named = { id = random_id.x[0], other = { b64 = 1 } }\n}\n";
+    dir.write("main.tf", declarations);
+    dir.install("2.3.0");
+    dir.install("3.1.0");
+    for (reference, fails) in [
+        ("local.all[0].b64", true),
+        ("local.named.id.b64", true),
+        ("local.named.other.b64", false),
+        ("module.child.id.b64", true),
+        ("try(random_id.x[0].b64, null)", true),
+        ("try(local.named.id.b64, null)", false),
+        ("[for id in random_id.x : try(id.b64, null)]", false),
+    ] {
+        dir.write("main.tf", &format!("{declarations}output \"o\" {{ value = {reference} }}\n"));
+        let ours = dir.schemagate(&["impact", "--from", "2.3.0", "--to", "3.1.0", "."]);
+        assert_eq!([dir.tofu(&["plan"]).code, ours.code], [i32::from(fails); 2], "{reference}: {ours:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs TOFU and PROVIDER_MIRROR"]
 fn versions_are_captured_and_published() {
     let (dir, server) = (Workdir::new(), Server::start());
     dir.install("3.1.0");

@@ -1,13 +1,13 @@
 //! What one configuration file holds, whichever syntax it is in.
 
-use super::references::Traversal;
+use super::references::References;
 use crate::documents::{Data, Form, Tree};
 use crate::model::{EntityId, EntityKind, Name};
 
 #[derive(Default)]
 pub struct Code {
     pub blocks: Vec<Block>,
-    pub traversals: Vec<Traversal>,
+    pub references: References,
 }
 
 /// A block at the top of a file.

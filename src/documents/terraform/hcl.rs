@@ -22,7 +22,7 @@ pub fn parse(text: &Text) -> Result<Code, Unreadable> {
     for block in body.blocks() {
         let labels = block.labels.iter().map(|label| label.as_str().into()).collect();
         let lowered = Block { kind: block.ident.as_str().into(), labels, body: lower_block(block, text) };
-        Collector::new(&lowered, &mut code.traversals).body(&block.body, text);
+        Collector::new(&lowered, &mut code.references).body(&block.body, text);
         code.blocks.push(lowered);
     }
     Ok(code)

@@ -41,7 +41,7 @@ fn unlabel(mut tree: Tree, kind: &Name, labels: Vec<Name>, wanted: usize, code: 
         }
         Data::Map(_) => {
             let mut block = Block { kind: kind.clone(), labels, body: tree };
-            Collector::new(&block, &mut code.traversals).json_body(&block.body);
+            Collector::new(&block, &mut code.references).json_body(&block.body);
             lower(&mut block.body);
             code.blocks.push(block);
         }

@@ -1,5 +1,7 @@
 //! Terraform and OpenTofu: configuration in both syntaxes, state in both forms, and plans.
 
+mod aliases;
+mod chain;
 mod code;
 mod hcl;
 mod json_syntax;

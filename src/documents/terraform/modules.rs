@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use super::aliases;
 use super::code::{Block, Code};
-use super::references::Traversal;
+use super::references::References;
 use crate::documents::{
-    Data, Form, Instance, Operator, Owner, Position, Purpose, Read, Role, Selector, Tree, Workspace,
+    Data, Form, Instance, Owner, Position, Purpose, Role, Selector, Tree, Unreadable, Workspace,
 };
 use crate::model::{EntityId, EntityKind, Name};
 
@@ -25,7 +26,7 @@ pub struct Module {
     blocks: Vec<Block>,
     /// The `terraform` blocks of override files, whose entries replace those of the same name.
     overriding_settings: Vec<Block>,
-    traversals: Vec<Traversal>,
+    references: References,
 }
 
 /// An entry of `required_providers`.
@@ -48,6 +49,8 @@ pub struct Need<'m> {
 pub struct Call<'m> {
     pub name: &'m str,
     pub source: &'m str,
+    /// Whether its instances have names.
+    pub is_keyed: bool,
     pub at: Position,
 }
 
@@ -70,7 +73,7 @@ impl Sources {
         let mut modules: BTreeMap<String, Module> = BTreeMap::new();
         for (name, code) in self.0 {
             let module = modules.entry(directory(&name).to_owned()).or_default();
-            module.traversals.extend(code.traversals);
+            module.references.extend(code.references);
             if is_override(&name) {
                 code.blocks.into_iter().for_each(|block| module.lay_over(block));
             } else {
@@ -118,11 +121,23 @@ impl Modules {
         addresses
     }
 
-    pub fn add_to(self, workspace: &mut Workspace) {
+    pub fn add_to(mut self, workspace: &mut Workspace) {
         let addresses = self.addresses();
-        for (dir, module) in self.0 {
-            module.add_to(addresses.get(&dir).map_or("", String::as_str), workspace);
+        let address = |dir: &str| addresses.get(dir).map_or("", String::as_str);
+        self.0
+            .iter_mut()
+            .filter(|(dir, _)| !address(dir).is_empty())
+            .for_each(|(_, child)| child.hide_outputs());
+
+        let followed = aliases::follow(&self);
+        for (dir, traversal) in followed.traversals {
+            self.0.entry(dir).or_default().references.traversals.push(traversal);
         }
+        for at in followed.abandoned {
+            workspace.files[at.file as usize].1 =
+                Err(Unreadable::at(at, "its references branch too often to be followed"));
+        }
+        self.0.into_iter().for_each(|(dir, module)| module.add_to(address(&dir), workspace));
     }
 }
 
@@ -131,12 +146,17 @@ impl Module {
         self.blocks.iter().filter(move |block| block.kind == kind)
     }
 
+    pub fn references(&self) -> &References {
+        &self.references
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = Call<'_>> {
         self.blocks_of("module").map(|block| {
             let source = block.body.get("source");
             Call {
                 name: block.label(0),
                 source: source.and_then(Tree::text).unwrap_or_default(),
+                is_keyed: block.body.get("for_each").is_some(),
                 at: source.unwrap_or(&block.body).at,
             }
         })
@@ -170,13 +190,23 @@ impl Module {
             let version = block.body.get("version").filter(|_| entity.kind == EntityKind::Provider);
             Some(Need { local_name: block.provider(), entity, version, at })
         });
-        let calls = self.traversals.iter().filter(|call| call.entity.kind == EntityKind::Function);
+        let calls = self.references.traversals.iter().filter(|call| call.entity.kind == EntityKind::Function);
         blocks.chain(calls.map(|call| Need {
             local_name: &call.name,
             entity: call.entity.clone(),
             version: None,
-            at: call.at,
+            at: call.reading.at,
         }))
+    }
+
+    /// Only the outputs of a root module are shown.
+    fn hide_outputs(&mut self) {
+        let References { traversals, indirect, .. } = &mut self.references;
+        let direct = traversals.iter_mut().map(|traversal| &mut traversal.reading);
+        let readings = direct.chain(indirect.iter_mut().map(|(_, reading)| reading));
+        readings
+            .filter(|reading| reading.purpose == Purpose::PlainOutput)
+            .for_each(|shown| shown.purpose = Purpose::Value);
     }
 
     fn lay_over(&mut self, over: Block) {
@@ -236,37 +266,12 @@ impl Module {
             });
         }
 
-        for traversal in self.traversals {
-            let function_owner =
-                (traversal.entity.kind == EntityKind::Function).then(|| owner(&traversal.name, traversal.at));
+        for traversal in self.references.traversals {
+            let function_owner = (traversal.entity.kind == EntityKind::Function)
+                .then(|| owner(&traversal.name, traversal.reading.at));
             let address = traversal.address(module);
             let (owner, is_keyed) = declared.get(&address).cloned().unwrap_or((function_owner, false));
             workspace.reads.push(traversal.into_read(module, owner, is_keyed));
-        }
-    }
-}
-
-impl Traversal {
-    fn address(&self, module: &str) -> String {
-        match self.entity.kind {
-            EntityKind::Function => format!("provider::{}::{}", self.name, self.entity.name),
-            kind => super::address(module, kind, &self.entity.name, &self.name),
-        }
-    }
-
-    /// With `is_keyed`, the instances of what is read have names, which look like attributes.
-    pub(super) fn into_read(mut self, module: &str, owner: Option<Owner>, is_keyed: bool) -> Read {
-        if self.accesses.first().is_some_and(|first| is_keyed || first.operator != Operator::Dot) {
-            self.accesses.remove(0);
-        }
-        let is_child_output = self.purpose == Purpose::PlainOutput && !module.is_empty();
-        Read {
-            address: self.address(module),
-            entity: self.entity,
-            owner,
-            accesses: self.accesses,
-            purpose: if is_child_output { Purpose::Value } else { self.purpose },
-            at: self.at,
         }
     }
 }

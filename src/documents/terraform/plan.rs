@@ -73,7 +73,7 @@ impl Configuration<'_> {
             self.add(entity, resource.text_at("provider_config_key"), own, resource, address);
         }
         for (_, output) in module.members_at("outputs") {
-            let is_plain = !output.get("sensitive").is_some_and(Tree::is_true);
+            let is_plain = address.is_empty() && !output.get("sensitive").is_some_and(Tree::is_true);
             let purpose = if is_plain { Purpose::PlainOutput } else { Purpose::Value };
             output.get("expression").into_iter().for_each(|value| self.reads(value, purpose, address));
         }
