@@ -8,7 +8,7 @@ import inputs
 from harness import MB, WORK, Cost, aws, command, duration, parse_time, program, row, schema, text_comparison
 
 
-def diff(old: Path, new: Path, runs: int = 7) -> Cost:
+def diff(old: Path, new: Path, runs: int = 31) -> Cost:
     return command(program("schemagate"), "diff", old, new, "--output=json", runs=runs)
 
 
@@ -24,7 +24,7 @@ def terraform() -> None:
 
 def json_schema() -> None:
     pair = schema("nebari-2024.11.1.json"), schema("nebari-2024.12.1.json")
-    ours = diff(*pair, runs=31)
+    ours = diff(*pair)
     if shutil.which("jsoncompat"):
         peer = command("jsoncompat", "compat", *pair, "--role=deserializer", "--json", runs=31)
         beside("diff Nebari", ours, f"jsoncompat: {peer}", peer.seconds)
@@ -37,7 +37,7 @@ def json_schema() -> None:
         script = (
             "import sys, jsoncompat; jsoncompat.check_compat(*(open(f).read() for f in sys.argv[1:]), 'deserializer')"
         )
-        peer = command(python, "-c", script, *map(inputs.for_draft_2020, pair), runs=3)
+        peer = command(python, "-c", script, *map(inputs.for_draft_2020, pair))
         beside("diff Azure Pipelines", ours, f"jsoncompat for Python: {peer}", peer.seconds)
     else:
         row("diff Azure Pipelines", ours, "JSONCOMPAT_PYTHON is not set", "")

@@ -55,7 +55,7 @@ def stored() -> None:
 
 def publishing() -> None:
     # A different number of spaces makes each a new source.
-    bodies = [aws("6.28.0").read_bytes() + b" " * spaces for spaces in range(7)]
+    bodies = [aws("6.28.0").read_bytes() + b" " * spaces for spaces in range(21)]
     with Server() as server:
         times = (timed(partial(server.publish, f"first/s{index}", "1", body)) for index, body in enumerate(bodies))
         ours, parsing = statistics.median(times), parse_time("json", aws("6.28.0"))

@@ -16,6 +16,9 @@ use crate::registry::Error;
 /// Enough for a sign-in form, which is all that someone unknown has reason to send.
 const STRANGERS_BYTES: usize = 16 << 10;
 
+/// Room for an announced body saves copying it as it grows, and costs no memory until it is filled.
+const PREPARED_BYTES: usize = 32 << 20;
+
 /// How long the rest of a refused body is read and dropped.
 const LINGER: Duration = Duration::from_secs(5);
 
@@ -55,7 +58,8 @@ impl Intake {
         if body.size_hint().lower() > limit as u64 {
             return Err(too_large());
         }
-        let (mut bytes, mut share, mut reserved_kib) = (Vec::new(), Vec::new(), 0);
+        let mut bytes = Vec::with_capacity(PREPARED_BYTES.min(body.size_hint().lower() as usize));
+        let (mut share, mut reserved_kib) = (Vec::new(), 0);
         loop {
             let stalled = |_| {
                 let detail =
