@@ -103,8 +103,8 @@ impl<'a> Variant<'a> {
         let same_sort = |other: &&Self| match (before.kind(), other.node.kind()) {
             (Kind::Object(_), Kind::Object(_)) => {
                 !has_siblings
-                    || is_unclaimed(other.node)
-                        && self.tag_against(other).is_none()
+                    || self.tag_against(other).is_none()
+                        && is_unclaimed(other.node)
                         && overlap(before, other.node) >= SAME_VARIANT
             }
             (Kind::Any, _) | (Kind::List(_), Kind::List(_)) | (Kind::Null, Kind::Null) => true,
