@@ -85,8 +85,10 @@ pub async fn check(dir: &Path, base: &str, server: &Server, options: impact::Opt
                 finding.rename_entity(&to.0.subject());
             }
         }
-        // Each of the other providers either has a report of its own, or did not change.
-        report.not_checked.retain(|note| !note.starts_with(impact::SKIPPED));
+        // Each of the other providers either has a report of its own, or did not change. Modules are listed above.
+        report
+            .not_checked
+            .retain(|note| !note.starts_with(impact::SKIPPED) && !note.starts_with(impact::ABSENT_MODULES));
         reports.push(report);
     }
     // The files of a project are named from its top, and those of a report from where the command runs.

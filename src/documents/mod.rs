@@ -36,6 +36,8 @@ pub struct Workspace {
     pub files: Vec<(String, Result<DocumentKind, Unreadable>)>,
     pub instances: Vec<Instance>,
     pub reads: Vec<Read>,
+    /// The addresses of the modules that are called, and whose code is not among the files.
+    pub absent_modules: Vec<String>,
 }
 
 #[derive(Clone)]

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Options;
 use super::changes::{Changes, Upgrade};
 use super::place::Place;
+use crate::documents::terraform::INSTALLED;
 use crate::documents::{self, Data, Instance, Position, Purpose, Read, Role, Selector, Tree, Workspace};
 use crate::model::{EntityId, EntityKind, Key, Kind, Path, Refusal, Side};
 use crate::report::{
@@ -14,6 +15,7 @@ use crate::report::{
 };
 
 pub const SKIPPED: &str = "What belongs to neither version was skipped";
+pub const ABSENT_MODULES: &str = "The code of these modules was not given";
 
 /// One cause at one place of a document.
 pub struct Hit<'c> {
@@ -104,6 +106,7 @@ pub struct Findings<'f> {
     first_document: usize,
     /// How many instances each other provider or kind has.
     skipped: BTreeMap<String, usize>,
+    absent_modules: BTreeSet<String>,
     pub unknown_immutable_values: usize,
 }
 
@@ -116,6 +119,7 @@ impl<'f> Findings<'f> {
             documents: Vec::new(),
             first_document: 0,
             skipped: BTreeMap::new(),
+            absent_modules: BTreeSet::new(),
             unknown_immutable_values: 0,
         }
     }
@@ -123,6 +127,7 @@ impl<'f> Findings<'f> {
     /// Positions refer to this workspace from now on.
     pub fn open(&mut self, workspace: &Workspace) {
         self.first_document = self.documents.len();
+        self.absent_modules.extend(workspace.absent_modules.iter().cloned());
         for (file, read) in &workspace.files {
             self.documents.push(DocumentResult::new(file, read.as_ref().ok().copied()));
             if let Err(unreadable) = read {
@@ -294,6 +299,12 @@ impl<'f> Findings<'f> {
             let counts: Vec<String> =
                 self.skipped.iter().map(|(whose, count)| format!("{whose} ({count})")).collect();
             not_checked.push(format!("{SKIPPED}: {}.", counts.join(", ")));
+        }
+        if !self.absent_modules.is_empty() {
+            let addresses = Vec::from_iter(self.absent_modules).join(", ");
+            not_checked.push(format!(
+                "{ABSENT_MODULES}: {addresses}. After `init`, remote ones are in {INSTALLED}."
+            ));
         }
         if self.unknown_immutable_values > 0 {
             let count = self.unknown_immutable_values;

@@ -16,7 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use changes::{Changes, Upgrade};
 pub use conform::fits;
-pub use findings::SKIPPED;
+pub use findings::{ABSENT_MODULES, SKIPPED};
 pub use place::member_node;
 pub use reads::Resolution;
 pub use relocate::{Move, Outcome, Relocation, relocate};

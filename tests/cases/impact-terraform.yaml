@@ -138,6 +138,21 @@ cases:
       - breaking attribute-removed farm_barn:a {references} @reads main.tf:14 @reads main.tf:15 @reads pass/main.tf:2
     says: [module.barns.farm_barn.x.a]
 
+  - name: modules whose code was not given are named, and their sources are not
+    old: *ab
+    new: *kept
+    documents:
+      main.tf: |
+        module "remote" { source = "git::https://user:hunter2@example.com/barn.git" }
+        module "installed" { source = "acme/barn/farm" }
+        module "child" { source = "./child" }
+      child/main.tf: module "outside" { source = "../../outside" }
+      .terraform/modules/installed/main.tf: resource "farm_barn" "x" { a = "1" }
+    expect:
+      - breaking attribute-removed farm_barn:a {config} @sets .terraform/modules/installed/main.tf:1
+    says: ["not given: module.child.module.outside, module.remote."]
+    hides: [hunter2]
+
   - name: a broken reference is reported where it is written, and not where it is passed on
     old: *ab
     new: *kept

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::aliases;
 use super::code::{Block, Code};
+use super::project::INSTALLED;
 use super::references::References;
 use crate::documents::{
     Data, Form, Instance, Owner, Position, Purpose, Role, Selector, Tree, Unreadable, Workspace,
@@ -112,13 +113,17 @@ impl Modules {
         let mut pending: VecDeque<_> = self.roots().map(|root| (root.to_owned(), String::new())).collect();
         while let Some((dir, address)) = pending.pop_front() {
             let Some(module) = self.0.get(&dir).filter(|_| !addresses.contains_key(&dir)) else { continue };
-            let dot = if address.is_empty() { "" } else { "." };
-            let child =
-                |call: Call| Some((call.local_target(&dir)?, format!("{address}{dot}module.{}", call.name)));
+            let child = |call: Call| Some((call.local_target(&dir)?, call.address(&address)));
             pending.extend(module.calls().filter_map(child));
             addresses.insert(dir, address);
         }
         addresses
+    }
+
+    /// The names of the calls whose remote code is here. `init` names its folder after the chain of calls.
+    fn installed(&self) -> BTreeSet<&str> {
+        let folders = self.0.keys().filter_map(|dir| dir.split_once(INSTALLED)?.1.split('/').nth(1));
+        folders.filter_map(|calls| calls.rsplit('.').next()).collect()
     }
 
     pub fn add_to(mut self, workspace: &mut Workspace) {
@@ -128,6 +133,16 @@ impl Modules {
             .iter_mut()
             .filter(|(dir, _)| !address(dir).is_empty())
             .for_each(|(_, child)| child.hide_outputs());
+
+        let installed = self.installed();
+        for (dir, module) in self.iter() {
+            let is_given = |call: &Call| match call.is_local() {
+                true => call.local_target(dir).is_some_and(|target| self.0.contains_key(&target)),
+                false => installed.contains(call.name),
+            };
+            let absent = module.calls().filter(|call| !is_given(call));
+            workspace.absent_modules.extend(absent.map(|call| call.address(address(dir))));
+        }
 
         let followed = aliases::follow(&self);
         for (dir, traversal) in followed.traversals {
@@ -277,6 +292,10 @@ impl Module {
 }
 
 impl Call<'_> {
+    fn address(&self, caller: &str) -> String {
+        format!("{caller}{}module.{}", if caller.is_empty() { "" } else { "." }, self.name)
+    }
+
     pub fn is_local(&self) -> bool {
         ["./", "../", ".\\", "..\\"].iter().any(|start| self.source.starts_with(start))
             || matches!(self.source, "." | "..")
