@@ -1,5 +1,6 @@
 //! What the engine answers: a verdict, and the findings behind it. These types are the API's contract.
 
+mod bumps;
 mod filter;
 mod finding;
 mod gate;
@@ -12,6 +13,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+pub use bumps::{BumpVerdict, Declaration, DependencyBump, DependencyKind};
 pub use filter::Filter;
 pub use finding::Finding;
 pub use gate::{Gate, GateResult, Ruling, RulingOutcome, Waiver};
@@ -38,6 +40,10 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub gate: Option<Gate>,
+    /// In a report on a pull request: each dependency that it bumps, worst first. Empty if no bump was found.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub bumps: Option<Vec<DependencyBump>>,
     /// What the schemas cannot show. A `compatible` verdict says nothing about these.
     pub not_checked: Vec<String>,
     /// Worst first, in a stable order.
@@ -138,6 +144,7 @@ impl Report {
             summary,
             bump: None,
             gate: None,
+            bumps: None,
             not_checked,
             findings,
             documents: Vec::new(),
@@ -152,10 +159,15 @@ impl Report {
         Self { bump: Some(BumpCheck::of(&comparison)), ..Self::from(comparison) }
     }
 
-    /// Whether a file could not be read, something of the schema's was skipped, or nothing was checked at all.
+    /// Whether a file could not be read, a bump or something of the schema's was skipped, or nothing was checked at all.
     pub fn could_not_check(&self) -> bool {
         let mut statuses = self.documents.iter().map(|document| document.status);
         statuses.any(|status| matches!(status, DocumentStatus::Unreadable | DocumentStatus::Unchecked))
+            || self.unchecked_bumps().next().is_some()
+    }
+
+    pub fn unchecked_bumps(&self) -> impl Iterator<Item = &DependencyBump> {
+        self.bumps.iter().flatten().filter(|bump| bump.verdict == BumpVerdict::Unchecked)
     }
 
     /// Whether it passes: its gate's result, or else what its verdict comes to. One that could not check never does.
@@ -178,6 +190,7 @@ impl Report {
             findings: findings.into_iter().cloned().collect(),
             not_checked: self.not_checked.clone(),
             gate: self.gate.clone(),
+            bumps: self.bumps.clone(),
             documents: self.documents.clone(),
             providers: self.providers.clone(),
             next_cursor: None,
