@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use bytes::Bytes;
 use clap::ValueEnum;
 use schemagate_engine::annotations::{Annotations, Attached, annotate};
-use schemagate_engine::budget::{Budget, Limits};
+use schemagate_engine::budget::Budget;
 use schemagate_engine::formats::{Format, Hints, PROJECTS, Source};
 use schemagate_engine::model::{Path, Platform, Schema};
 use schemagate_engine::read::File;
@@ -45,7 +45,7 @@ static UPGRADES: LazyLock<[SchemaPair; 4]> = LazyLock::new(|| {
 
 fn read(bytes: &[u8]) -> Option<(Format, Schema)> {
     let hints = Hints::default();
-    let source = Source::open(bytes, &hints, Limits::DEFAULT).ok()?;
+    let source = Source::open(bytes, &hints, &Budget::default()).ok()?;
     Some((source.format(), source.read().ok()?))
 }
 
@@ -122,7 +122,7 @@ pub fn modules(input: &[u8]) {
 pub fn annotations(input: &[u8]) {
     let new = &UPGRADES[0].new;
     let (_, old) = example!("fork-upgrade/orchard-1.26.0.json");
-    if let Ok(annotations) = Annotations::read(input, &old, Limits::DEFAULT) {
+    if let Ok(annotations) = Annotations::read(input, &old, &Budget::default()) {
         let old = annotate(old, &[Attached { source: String::new(), annotations }]);
         compare(&old, new);
         compare(new, &old);

@@ -96,14 +96,14 @@ impl From<KubernetesVersion> for String {
     }
 }
 
-/// The limits on every file that this process reads.
+/// The limits on the files that this process reads.
 #[derive(Clone, Copy, clap::Args)]
 #[command(next_help_heading = "Limits on files")]
 pub struct LimitOptions {
     /// The most that one file may hold, decompressed. Real Pulumi schemas reach 184 MB
     #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_FILE_MIB", value_name = "MIB", default_value_t = Limits::DEFAULT.max_file_mib)]
     max_file_mib: u32,
-    /// How many values the aliases of a YAML file may add to it
+    /// How many values YAML aliases may add to all the files of a check
     #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_ALIAS_NODES", value_name = "COUNT", default_value_t = Limits::DEFAULT.max_alias_nodes)]
     max_alias_nodes: u32,
 }

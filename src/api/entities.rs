@@ -47,7 +47,7 @@ pub async fn list_entities(
         search.kind.is_none_or(|kind| kind == id.kind) && id.name.to_lowercase().contains(&text)
     };
     let found: Vec<EntityId> = registry
-        .inspect(&reference, |schema| Ok(schema.entities.keys().filter(matches).cloned().collect()))
+        .inspect(&reference, |schema, _| Ok(schema.entities.keys().filter(matches).cloned().collect()))
         .await?;
     let (entities, next_cursor) = paging.of_fixed(found.into_iter())?;
     Ok(Json(EntityList { entities, next_cursor }))
@@ -78,7 +78,7 @@ pub async fn get_entity(
     reference: Reference,
     Query(choice): Query<EntityChoice>,
 ) -> Result<Json<Outline>> {
-    let outline = registry.inspect(&reference, move |schema| {
+    let outline = registry.inspect(&reference, move |schema, _| {
         let (id, entity) = schema.find_entity(&choice.entity.0, choice.kind, "this version")?;
         Ok(Outline::new(schema, id, entity))
     });

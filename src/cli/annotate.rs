@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
-use schemagate_engine::budget::Limits;
+use schemagate_engine::budget::{Budget, Limits};
 
 use super::client::{Server, version_path};
 use super::operand::{FileOptions, Operand, read_annotations};
@@ -37,7 +37,7 @@ impl Annotate {
         let attached = match &file {
             Some(file) => {
                 let loaded = schema.load(&options, &[], server.remote(limits)).await?;
-                Some(read_annotations(file, &loaded.schema, limits)?)
+                Some(read_annotations(file, &loaded.schema, &Budget::new(limits))?)
             }
             None => None,
         };

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use schemagate_engine::budget::Limits;
+use schemagate_engine::budget::Budget;
 use schemagate_engine::formats::{self, Hints};
 use schemagate_engine::read::File;
 
@@ -75,7 +75,7 @@ pub async fn load(registry: &Registry, url: &str) -> Result<String> {
         Vec::from_iter(EXAMPLES.iter().map(|&(reference, file)| (reference, Bytes::from_static(file))));
     for &(reference, files) in CHARTS {
         let files = Vec::from_iter(files.iter().map(|&(name, text)| File::new(name, text)));
-        uploads.push((reference, formats::pack(&files, Limits::DEFAULT)?.into()));
+        uploads.push((reference, formats::pack(&files, &Budget::default())?.into()));
     }
     for (reference, upload) in uploads {
         let parsed = reference.parse().map_err(anyhow::Error::msg)?;

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use schemagate_engine::budget::Limits;
+use schemagate_engine::budget::Budget;
 use schemagate_engine::formats::{self, Format, PROJECTS};
 use schemagate_engine::read::File;
 
@@ -14,19 +14,19 @@ use schemagate_engine::read::File;
 const STANDARD_INPUT: &str = "<stdin>";
 
 /// One upload that stands for a directory, or for a file and those that it refers to.
-pub fn schema(path: &Path, limits: Limits) -> Result<Vec<u8>> {
+pub fn schema(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
     if !path.is_dir() {
         let name = path.file_name().unwrap_or_default().display().to_string();
         let neighbours = |name: &str| {
             let neighbour = path.with_file_name(name);
             neighbour.is_file().then(|| fs::read(neighbour).ok())?
         };
-        return Ok(formats::gather(File::new(name, fs::read(path)?), &neighbours, limits)?);
+        return Ok(formats::gather(File::new(name, fs::read(path)?), &neighbours, budget)?);
     }
     if formats::is_whole_folder(&|name| path.join(name).is_file()) {
         let mut files = Vec::new();
-        whole_folder(path, "", &mut files, &mut limits.max_file_bytes())?;
-        return Ok(formats::pack(&files, limits)?);
+        whole_folder(path, "", &mut files, &mut budget.limits.max_file_bytes())?;
+        return Ok(formats::pack(&files, budget)?);
     }
     let read = |file: PathBuf| {
         let name = shown(&file);
@@ -34,7 +34,7 @@ pub fn schema(path: &Path, limits: Limits) -> Result<Vec<u8>> {
     };
     let files: Vec<File> =
         below(path, &formats::is_schema_file)?.into_iter().map(read).collect::<Result<_>>()?;
-    Ok(formats::pack(&files, limits)?)
+    Ok(formats::pack(&files, budget)?)
 }
 
 /// Adds every file but those of hidden directories, as long as there is `room`. Links are followed, as Helm does.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use schemagate_engine::budget::Limits;
+use schemagate_engine::budget::Budget;
 use schemagate_engine::formats;
 use schemagate_engine::read::File;
 
@@ -21,7 +21,7 @@ impl Revision {
     }
 
     /// A file, or one upload that stands for a directory.
-    pub fn schema(&self, path: &str, limits: Limits) -> Result<Vec<u8>> {
+    pub fn schema(&self, path: &str, budget: &Budget) -> Result<Vec<u8>> {
         let (here, path) = (Path::new("."), path.trim_start_matches("./").trim_end_matches('/'));
         let listed = String::from_utf8(git(
             here,
@@ -33,12 +33,12 @@ impl Revision {
             let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
             let file = File::new(name, self.blob(here, path)?);
             let neighbours = |name: &str| self.blob(here, &format!("{folder}{name}")).ok();
-            return Ok(formats::gather(file, &neighbours, limits)?);
+            return Ok(formats::gather(file, &neighbours, budget)?);
         }
         let within = |name: &str| name.strip_prefix(&format!("{path}/")).unwrap_or(name).to_owned();
         if formats::is_whole_folder(&|mark| names.iter().any(|name| within(name) == mark)) {
             let read = |name: &&str| Ok(File::new(within(name), self.blob(here, name)?));
-            return Ok(formats::pack(&names.iter().map(read).collect::<Result<Vec<_>>>()?, limits)?);
+            return Ok(formats::pack(&names.iter().map(read).collect::<Result<Vec<_>>>()?, budget)?);
         }
         let is_wanted = |name: &&str| {
             formats::is_schema_file(name) && !name.strip_prefix(path).unwrap_or(name).contains("/.")
@@ -46,7 +46,7 @@ impl Revision {
         let read =
             |name: &str| Ok(File::new(name, self.blob(here, name).with_context(|| format!("in {name}"))?));
         let files: Vec<File> = names.into_iter().filter(is_wanted).map(read).collect::<Result<_>>()?;
-        Ok(formats::pack(&files, limits)?)
+        Ok(formats::pack(&files, budget)?)
     }
 
     fn blob(&self, dir: &Path, path: &str) -> Result<Vec<u8>> {

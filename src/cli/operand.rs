@@ -111,18 +111,18 @@ impl Operand {
     }
 
     pub fn read_local(&self, limits: Limits) -> Result<Vec<u8>> {
-        self.bytes(limits).with_context(|| format!("cannot read {self}"))
+        self.bytes(&Budget::new(limits)).with_context(|| format!("cannot read {self}"))
     }
 
-    fn bytes(&self, limits: Limits) -> Result<Vec<u8>> {
+    fn bytes(&self, budget: &Budget) -> Result<Vec<u8>> {
         match self {
-            Self::File(path) => files::schema(path, limits),
+            Self::File(path) => files::schema(path, budget),
             Self::Stdin => {
                 let mut bytes = Vec::new();
                 std::io::stdin().read_to_end(&mut bytes)?;
                 Ok(bytes)
             }
-            Self::Git(revision, path) => Revision::find(revision, Path::new("."))?.schema(path, limits),
+            Self::Git(revision, path) => Revision::find(revision, Path::new("."))?.schema(path, budget),
             Self::Stored(_) => bail!("it is not a file"),
         }
     }
@@ -141,15 +141,14 @@ impl Operand {
                 None
             };
             let hints = Hints { format: options.format, provider: options.provider.clone() };
-            let (operand, annotation_files, limits) =
-                (self.clone(), annotation_files.to_vec(), remote.limits);
-            let parse = move |_: &Budget| {
+            let (operand, annotation_files) = (self.clone(), annotation_files.to_vec());
+            let parse = move |budget: &Budget| {
                 let unparsed = match fetched {
                     Some(stored) => stored,
-                    None => Unparsed { bytes: operand.bytes(limits)?.into(), hints, attached: Vec::new() },
+                    None => Unparsed { bytes: operand.bytes(budget)?.into(), hints, attached: Vec::new() },
                 };
-                unparsed.parse(limits, |schema| {
-                    annotation_files.iter().map(|path| read_annotations(path, schema, limits)).collect()
+                unparsed.parse(budget, |schema| {
+                    annotation_files.iter().map(|path| read_annotations(path, schema, budget)).collect()
                 })
             };
             remote.run(parse).await?
@@ -159,8 +158,8 @@ impl Operand {
 }
 
 /// The facts in a file, under its name.
-pub fn read_annotations(path: &Path, schema: &Schema, limits: Limits) -> Result<Attached> {
-    let read = || anyhow::Ok(Annotations::read(&std::fs::read(path)?, schema, limits)?);
+pub fn read_annotations(path: &Path, schema: &Schema, budget: &Budget) -> Result<Attached> {
+    let read = || anyhow::Ok(Annotations::read(&std::fs::read(path)?, schema, budget)?);
     let annotations = read().with_context(|| format!("cannot take annotations from {}", path.display()))?;
     Ok(Attached { source: path.file_name().unwrap_or_default().display().to_string(), annotations })
 }

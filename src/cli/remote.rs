@@ -37,11 +37,11 @@ impl Unparsed {
     /// `more` gives annotations beyond those that came with it.
     pub fn parse(
         mut self,
-        limits: Limits,
+        budget: &Budget,
         more: impl FnOnce(&Schema) -> Result<Vec<Attached>>,
     ) -> Result<Loaded> {
-        let bytes = read::decompress(&self.bytes, limits)?;
-        let source = Source::open(&bytes, &self.hints, limits)?;
+        let bytes = read::decompress(&self.bytes, budget.limits)?;
+        let source = Source::open(&bytes, &self.hints, budget)?;
         let schema = source.read()?;
         self.attached.extend(more(&schema)?);
         Ok(Loaded { format: source.format(), schema: Arc::new(annotate(schema, &self.attached)) })
@@ -74,7 +74,7 @@ impl Catalog for Remote<'_> {
     async fn load(&self, subject: &str, version: &str) -> Result<StoredVersion> {
         let load = async {
             let (label, unparsed) = self.fetch(&reference(subject, version)?).await?;
-            let loaded = self.run(|budget| unparsed.parse(budget.limits, |_| Ok(Vec::new()))).await??;
+            let loaded = self.run(|budget| unparsed.parse(budget, |_| Ok(Vec::new()))).await??;
             anyhow::Ok(StoredVersion { label, loaded })
         };
         load.await.with_context(|| format!("cannot read {subject}@{version}"))

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use reqwest::{Method, StatusCode};
-use schemagate_engine::budget::Limits;
+use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::formats::{self, Hints, Source};
 use schemagate_engine::read;
 use schemagate_engine::report::Filter;
@@ -57,7 +57,7 @@ impl Publish {
         let mut uploads = match path {
             Some(file) if target.contains('@') => vec![(target.parse().map_err(Error::msg)?, file)],
             Some(path) if path.is_file() || formats::is_whole_folder(&|name| path.join(name).is_file()) => {
-                let version = own_version(&path, limits)
+                let version = own_version(&path, &Budget::new(limits))
                     .with_context(|| format!("cannot publish {}", path.display()))?;
                 vec![(Reference { subject: target.parse().map_err(Error::msg)?, version }, path)]
             }
@@ -81,8 +81,8 @@ impl Publish {
             )
         });
         for (reference, file) in uploads {
-            let body =
-                files::schema(&file, limits).with_context(|| format!("cannot read {}", file.display()))?;
+            let body = files::schema(&file, &Budget::new(limits))
+                .with_context(|| format!("cannot read {}", file.display()))?;
             let Err(error) = publish(&server, &reference, body, &upload).await else { continue };
             let Some(report) = error.downcast_ref().and_then(|Refused(problem)| problem.report.as_ref())
             else {
@@ -96,9 +96,9 @@ impl Publish {
     }
 }
 
-fn own_version(path: &Path, limits: Limits) -> Result<Label> {
-    let (upload, hints) = (files::schema(path, limits)?, Hints::default());
-    let version = Source::open(&read::decompress(&upload, limits)?, &hints, limits)?.own_version()?;
+fn own_version(path: &Path, budget: &Budget) -> Result<Label> {
+    let (upload, hints) = (files::schema(path, budget)?, Hints::default());
+    let version = Source::open(&read::decompress(&upload, budget.limits)?, &hints, budget)?.own_version()?;
     let version =
         version.context("it does not give its version; one file is published as namespace/name@version")?;
     version.parse().map_err(Error::msg)

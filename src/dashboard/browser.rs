@@ -34,7 +34,7 @@ pub async fn version(registry: Registry, reference: Reference, Query(params): Qu
     let info = registry.version(&reference).await?;
     let (text, is_chosen) =
         (params.q.trim().to_lowercase(), params.kind.is_some() || !params.entity.0.is_empty());
-    let look = registry.inspect(&reference, move |schema| {
+    let look = registry.inspect(&reference, move |schema, _| {
         let matching: Vec<EntityId> =
             schema.entities.keys().filter(|id| id.name.to_lowercase().contains(&text)).cloned().collect();
         let only = if schema.entities.len() == 1 { schema.entities.first_key_value() } else { None };

@@ -15,10 +15,9 @@ impl Registry {
 
     /// Stores the facts that `file` gives, in place of those that `source` gave before. The file is not kept.
     pub async fn annotate(&self, reference: &Reference, source: String, file: Bytes) -> Result<Attached> {
-        let limits = self.limits();
         let annotations = self
-            .inspect(reference, move |schema| {
-                Annotations::read(&file, schema, limits).map_err(Error::Annotations)
+            .inspect(reference, move |schema, budget| {
+                Annotations::read(&file, schema, budget).map_err(Error::Annotations)
             })
             .await?;
         let attached = Attached { source, annotations };

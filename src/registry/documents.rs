@@ -66,7 +66,7 @@ impl Registry {
             return Ok(only.bytes.clone());
         }
         let [files] = self.unpack([files]).await?;
-        self.compute(move |budget| Ok(formats::pack(&files, budget.limits)?.into())).await
+        self.compute(move |budget| Ok(formats::pack(&files, budget)?.into())).await
     }
 
     /// Holds all files of a request to one limit, so that many small archives cannot add up. A damaged one stays as it is.

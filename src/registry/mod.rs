@@ -213,12 +213,12 @@ impl Registry {
     async fn with_source<T: Send + 'static>(
         &self,
         version: &VersionRow,
-        work: impl FnOnce(Vec<u8>, Limits) -> Result<T> + Send + 'static,
+        work: impl FnOnce(Vec<u8>, &Budget) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (packed, size) = (self.store.source(&version.digest).await?, version.size as usize);
         let unpack = move |budget: &Budget| {
             let damaged = |error| Error::Internal(format!("a stored source is damaged: {error}"));
-            work(zstd::bulk::decompress(&packed, size).map_err(damaged)?, budget.limits)
+            work(zstd::bulk::decompress(&packed, size).map_err(damaged)?, budget)
         };
         self.workers.run(size, unpack).await
     }

@@ -33,7 +33,7 @@ impl Registry {
         let size = if read::is_compressed(&body) { usize::MAX } else { body.len() };
         let read = move |budget: &Budget| {
             let bytes = read::decompress(&body, budget.limits).map_err(ReadError::from)?;
-            let source = Source::open(&bytes, &hints, budget.limits)?;
+            let source = Source::open(&bytes, &hints, budget)?;
             let (schema, packed) = threads::join(|| source.read(), || Packed::new(&bytes));
             Ok(Upload {
                 format: source.format(),
@@ -105,10 +105,10 @@ impl Registry {
         hints: Hints,
     ) -> Result<()> {
         let stored_hints = Hints { format: hints.format, provider: stored.provider.clone() };
-        let differences = self.with_source(stored, move |stored, limits| {
-            let sent = read::decompress(&body, limits).map_err(ReadError::from)?;
-            Ok(Source::open(&stored, &stored_hints, limits)?
-                .differences(&Source::open(&sent, &hints, limits)?)?)
+        let differences = self.with_source(stored, move |stored, budget| {
+            let sent = read::decompress(&body, budget.limits).map_err(ReadError::from)?;
+            Ok(Source::open(&stored, &stored_hints, budget)?
+                .differences(&Source::open(&sent, &hints, budget)?)?)
         });
         match differences.await? {
             differences if differences.count == 0 => Ok(()),

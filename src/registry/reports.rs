@@ -148,11 +148,11 @@ impl Registry {
     pub async fn inspect<T: Send + 'static>(
         &self,
         reference: &Reference,
-        look: impl FnOnce(&Schema) -> Result<T> + Send + 'static,
+        look: impl FnOnce(&Schema, &Budget) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (subject, version) = self.resolve(reference).await?;
         let schema = self.schema(&version, subject.format()).await?;
-        self.compute(move |_| look(&schema)).await
+        self.compute(move |budget| look(&schema, budget)).await
     }
 
     pub(super) async fn load_pair(&self, from: &Reference, to: &Reference) -> Result<SchemaPair> {
@@ -179,8 +179,8 @@ impl Registry {
         let parse = async {
             let hints = Hints { format: Some(format), provider: version.provider.clone() };
             let attached = self.annotations_of(version).await?;
-            self.with_source(version, move |bytes, limits| {
-                let schema = Source::open(&bytes, &hints, limits).and_then(|source| source.read());
+            self.with_source(version, move |bytes, budget| {
+                let schema = Source::open(&bytes, &hints, budget).and_then(|source| source.read());
                 // It was readable when it was published, so this is not the client's fault.
                 let schema = schema
                     .map_err(|error| Error::internal(format!("a stored source is unreadable: {error}")))?;

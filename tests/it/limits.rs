@@ -62,7 +62,7 @@ fn work_past_the_budget_is_undecided() {
 #[test]
 fn deep_nesting_is_refused_with_its_place() {
     let nested = (0..70).fold(json!({}), |inner, _| json!({"properties": {"a": inner}}));
-    diff(&nested, &nested).assert_could_not_check("recursion limit exceeded at line 1");
+    diff(&nested, &nested).assert_could_not_check("nests deeper than the limit of 127 levels at line 1");
 }
 
 #[test]

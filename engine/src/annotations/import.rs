@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Annotations, Facts};
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::documents::Text;
 use crate::formats::{Format, Hints, Source};
 use crate::model::{Access, Entity, EntityId, EntityKind, Fact, Member, Node, Path, Schema, Side};
@@ -14,17 +14,17 @@ const SHARED_INPUTS: f32 = 0.7;
 /// Blocks nest deeper only by repeating themselves.
 const MAX_DEPTH: usize = 6;
 
-pub fn read(bytes: &[u8], schema: &Schema, limits: Limits) -> Result<Annotations, InputError> {
-    let bytes = read::decompress(bytes, limits)?;
+pub fn read(bytes: &[u8], schema: &Schema, budget: &Budget) -> Result<Annotations, InputError> {
+    let bytes = read::decompress(bytes, budget.limits)?;
     let hints = Hints::default();
-    if let Ok(source) = Source::open(&bytes, &hints, limits) {
+    if let Ok(source) = Source::open(&bytes, &hints, budget) {
         let other = source.read().map_err(|error| InputError::at("the top level", error.to_string()))?;
         return Ok(from_schema(&other, schema));
     }
     let text = read::decode(&bytes)?;
     match Format::readers().find_map(|reader| reader.replaced_paths(&Text::new(&text, 0))) {
         Some(paths) => Ok(from_plan(paths, schema)),
-        None => Document::new(&bytes, limits)?.parse(),
+        None => Document::new(&bytes, budget)?.parse(),
     }
 }
 

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 pub use apply::annotate;
 
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::model::{EntityId, EntityKind, Path, Schema, Side};
 use crate::read::InputError;
 
@@ -73,8 +73,8 @@ pub struct Attached {
 
 impl Annotations {
     /// The facts that a file gives about `schema`: a file of annotations, a plan, or a schema that shows more.
-    pub fn read(bytes: &[u8], schema: &Schema, limits: Limits) -> Result<Self, InputError> {
-        let annotations = import::read(bytes, schema, limits)?;
+    pub fn read(bytes: &[u8], schema: &Schema, budget: &Budget) -> Result<Self, InputError> {
+        let annotations = import::read(bytes, schema, budget)?;
         for (id, facts) in annotations.entities() {
             facts.check(&id, schema).map_err(|cause| InputError::at(id.to_string(), cause))?;
         }

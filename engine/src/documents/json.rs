@@ -2,19 +2,19 @@
 
 use std::fmt::Write;
 
-use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::Unreadable;
 use super::source::Text;
-use super::tree::{Data, Tree, repeated_key};
+use super::tree::{Data, Position, Tree, fitted, repeated_key};
+use crate::read::Excess;
+
+const MAX_DEPTH: usize = 512;
 
 /// JSON as people keep it in config files: with comments and trailing commas, and no other liberty.
-const OPTIONS: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
+const OPTIONS: ScannerOptions = ScannerOptions {
     allow_single_quoted_strings: false,
     allow_hexadecimal_numbers: false,
     allow_unary_plus_numbers: false,
@@ -24,43 +24,117 @@ const OPTIONS: ParseOptions = ParseOptions {
 };
 
 pub fn parse(text: &Text) -> Result<Tree, Unreadable> {
-    let parsed =
-        jsonc_parser::parse_to_ast(text.content, &CollectOptions::default(), &OPTIONS).map_err(|error| {
-            let cause = error.kind().to_string().to_lowercase();
-            Unreadable::at(
-                text.line(error.line_display()),
-                format!("it is not valid JSON: {cause} in column {}", error.column_display()),
-            )
-        })?;
-    let value = parsed.value.ok_or_else(|| Unreadable::new("the file is empty"))?;
-    lower(value.start(), value, text)
+    let mut parser = Parser { text, scanner: Scanner::new(text.content, &OPTIONS), offset: 0, line: 1 };
+    let first = parser.next()?.ok_or_else(|| Unreadable::new("the file is empty"))?;
+    let tree = Tree::new(parser.position(), parser.value(first, 0)?);
+    match parser.next()? {
+        None => Ok(tree),
+        Some(_) => Err(parser.fault(&ParseErrorKind::MultipleRootJsonValues)),
+    }
 }
 
-fn lower(start: usize, value: ast::Value, text: &Text) -> Result<Tree, Unreadable> {
-    let data = match value {
-        ast::Value::NullKeyword(_) => Data::Null,
-        ast::Value::BooleanLit(literal) => Data::Bool(literal.value),
-        ast::Value::NumberLit(literal) => Data::Number(literal.value.into()),
-        ast::Value::StringLit(literal) => Data::Text(literal.value.into()),
-        ast::Value::Array(array) => Data::List(
-            array
-                .elements
-                .into_iter()
-                .map(|item| lower(item.start(), item, text))
-                .collect::<Result<_, _>>()?,
-        ),
-        ast::Value::Object(object) => {
-            let mut members = Vec::with_capacity(object.properties.len());
-            for property in object.properties {
-                members.push((property.name.as_str().into(), lower(property.start(), property.value, text)?));
+/// Builds a tree straight from the tokens. The library's own syntax tree would take twice the memory beside it.
+struct Parser<'t> {
+    text: &'t Text<'t>,
+    scanner: Scanner<'t>,
+    /// Where the latest token starts.
+    offset: usize,
+    line: usize,
+}
+
+impl<'t> Parser<'t> {
+    /// The next token that is no comment.
+    fn next(&mut self) -> Result<Option<Token<'t>>, Unreadable> {
+        loop {
+            let token = self.scanner.scan();
+            let start =
+                token.as_ref().map_or_else(|error| error.range().start, |_| self.scanner.token_start());
+            let passed = &self.text.content.as_bytes()[self.offset..start];
+            self.line += passed.iter().filter(|&&byte| byte == b'\n').count();
+            self.offset = start;
+            match token {
+                Ok(Some(Token::CommentLine(_) | Token::CommentBlock(_))) => {}
+                token => return token.map_err(|error| self.fault(error.kind())),
             }
-            if let Some(second) = repeated_key(&members) {
-                return Err(Unreadable::at(second.at, Unreadable::REPEATED_KEY));
-            }
-            Data::Map(members)
         }
-    };
-    Ok(Tree::new(text.position(start), data))
+    }
+
+    /// The same, within a list or an object.
+    fn next_within(&mut self, closing: &Token) -> Result<Token<'t>, Unreadable> {
+        self.next()?.ok_or_else(|| {
+            self.fault(match closing {
+                Token::CloseBracket => &ParseErrorKind::UnterminatedArray,
+                _ => &ParseErrorKind::UnterminatedObject,
+            })
+        })
+    }
+
+    fn value(&mut self, first: Token<'t>, depth: usize) -> Result<Data, Unreadable> {
+        match first {
+            Token::Null => Ok(Data::Null),
+            Token::Boolean(value) => Ok(Data::Bool(value)),
+            Token::Number(digits) => Ok(Data::Number(digits.into())),
+            Token::String(text) => Ok(Data::Text(text.into())),
+            Token::OpenBracket | Token::OpenBrace if depth == MAX_DEPTH => {
+                Err(Unreadable::at(self.position(), Excess::Depth(MAX_DEPTH).to_string()))
+            }
+            Token::OpenBracket => self.list(depth + 1),
+            Token::OpenBrace => self.object(depth + 1),
+            Token::Word(_) => Err(self.fault(&ParseErrorKind::UnexpectedWord)),
+            _ => Err(self.fault(&ParseErrorKind::UnexpectedToken)),
+        }
+    }
+
+    fn list(&mut self, depth: usize) -> Result<Data, Unreadable> {
+        let item = |parser: &mut Self, first| Ok(Tree::new(parser.position(), parser.value(first, depth)?));
+        self.entries(&Token::CloseBracket, item).map(Data::List)
+    }
+
+    fn object(&mut self, depth: usize) -> Result<Data, Unreadable> {
+        let members = self.entries(&Token::CloseBrace, |parser, first| {
+            let (at, Token::String(name)) = (parser.position(), first) else {
+                return Err(parser.fault(&ParseErrorKind::ExpectedStringObjectProperty));
+            };
+            if parser.next_within(&Token::CloseBrace)? != Token::Colon {
+                return Err(parser.fault(&ParseErrorKind::ExpectedColonAfterObjectKey));
+            }
+            let first = parser.next_within(&Token::CloseBrace)?;
+            Ok((name.into(), Tree::new(at, parser.value(first, depth)?)))
+        })?;
+        match repeated_key(&members) {
+            Some(second) => Err(Unreadable::at(second.at, Unreadable::REPEATED_KEY)),
+            None => Ok(Data::Map(members)),
+        }
+    }
+
+    /// All up to `closing`, with commas between. `entry` is given the first token of each.
+    fn entries<T>(
+        &mut self,
+        closing: &Token,
+        entry: impl Fn(&mut Self, Token<'t>) -> Result<T, Unreadable>,
+    ) -> Result<Vec<T>, Unreadable> {
+        let mut entries = Vec::new();
+        let mut token = self.next_within(closing)?;
+        while token != *closing {
+            entries.push(entry(self, token)?);
+            token = match self.next_within(closing)? {
+                Token::Comma => self.next_within(closing)?,
+                last if last == *closing => last,
+                _ => return Err(self.fault(&ParseErrorKind::ExpectedComma)),
+            };
+        }
+        Ok(fitted(entries))
+    }
+
+    fn position(&self) -> Position {
+        self.text.line(self.line)
+    }
+
+    fn fault(&self, kind: &ParseErrorKind) -> Unreadable {
+        let column = self.text.content[..self.offset].chars().rev().take_while(|&c| c != '\n').count() + 1;
+        let cause = kind.to_string().to_lowercase();
+        Unreadable::at(self.position(), format!("it is not valid JSON: {cause} in column {column}"))
+    }
 }
 
 /// Writes a tree in the layout of the text that it was read from.
@@ -152,6 +226,33 @@ mod tests {
         ] {
             let tree = parse(&Text::new(original, 0)).ok().unwrap();
             assert_eq!(write_like(&tree, original), original);
+        }
+    }
+
+    #[test]
+    fn comments_and_trailing_commas_are_taken_and_lines_are_kept() {
+        let tree = parse(&Text::new("// é\n{\"a\":\n [1, /*\n*/ 2,],}", 0)).ok().unwrap();
+        assert_eq!(tree.to_value(), serde_json::json!({"a": [1, 2]}));
+        let lines =
+            [&tree, &tree.members()[0].1].into_iter().chain(tree.items_at("a")).map(|one| one.at.line);
+        assert_eq!(Vec::from_iter(lines), [2, 2, 3, 4]);
+    }
+
+    #[test]
+    fn a_fault_has_its_cause_and_its_place() {
+        for (damaged, line, cause) in [
+            ("[1\n 2]", 2, "expected comma in column 2"),
+            ("[1,,]", 1, "unexpected token in column 4"),
+            ("[1}", 1, "expected comma in column 3"),
+            ("{\"é\": [\n", 2, "unterminated array in column 1"),
+            ("{\"é\" 1}", 1, "expected colon after the string or word in object property in column 6"),
+            ("{a: 1}", 1, "expected string for object property in column 2"),
+            ("{}\n{}", 2, "more than one json value in column 1"),
+            ("[\n'a']", 2, "single-quoted strings are not allowed in column 1"),
+            ("{\"b\": 1,\n\"b\": 2}", 2, Unreadable::REPEATED_KEY),
+        ] {
+            let fault = parse(&Text::new(damaged, 0)).err().unwrap();
+            assert!(fault.line == Some(line) && fault.cause.ends_with(cause), "{damaged}: {fault:?}");
         }
     }
 }

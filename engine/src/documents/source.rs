@@ -1,14 +1,12 @@
 //! One file's text, and its JSON or YAML as trees. No error here quotes the file, which may hold secrets.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::tree::{Position, Tree};
 use super::{Unreadable, json, yaml};
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::read;
-
-/// One file may hold very many strings, so each gets little room.
-const MAX_EMBEDDED_ALIAS_NODES: u32 = 1000;
 
 pub struct Text<'a> {
     pub content: &'a str,
@@ -48,8 +46,8 @@ impl<'a> Text<'a> {
     }
 
     /// The documents that are not empty.
-    pub fn documents(&self, booleans: yaml::Booleans, limits: Limits) -> Result<Vec<Tree>, Unreadable> {
-        if self.is_json() { Ok(vec![json::parse(self)?]) } else { yaml::parse(self, booleans, limits) }
+    pub fn documents(&self, booleans: yaml::Booleans, budget: &Budget) -> Result<Vec<Tree>, Unreadable> {
+        if self.is_json() { Ok(vec![json::parse(self)?]) } else { yaml::parse(self, booleans, budget) }
     }
 }
 
@@ -58,15 +56,14 @@ impl Tree {
     pub fn embedded_documents(
         &self,
         booleans: yaml::Booleans,
-        limits: Limits,
+        budget: &Budget,
     ) -> Option<Result<Vec<Self>, Unreadable>> {
         fn shift(tree: &mut Tree, lines: u32) {
             tree.at.line = tree.at.line.saturating_add(lines);
             tree.children_mut().for_each(|child| shift(child, lines));
         }
-        let limits =
-            Limits { max_alias_nodes: limits.max_alias_nodes.min(MAX_EMBEDDED_ALIAS_NODES), ..limits };
-        let mut documents = Text::new(self.text()?, self.at.file).documents(booleans, limits);
+
+        let mut documents = Text::new(self.text()?, self.at.file).documents(booleans, budget);
         for document in documents.iter_mut().flatten() {
             shift(document, self.start_of_text().line.saturating_sub(1));
         }
@@ -81,11 +78,10 @@ impl Tree {
 }
 
 /// Unpacks and decodes a file.
-pub fn decode(bytes: &[u8], budget: &Budget) -> Result<String, Unreadable> {
-    if budget.is_cancelled() {
-        return Err(Unreadable::new("the work was cancelled"));
-    }
-    let text =
-        read::decompress(bytes, budget.limits).and_then(|bytes| Ok(read::decode(&bytes)?.into_owned()));
+pub fn decode<'b>(bytes: &'b [u8], budget: &Budget) -> Result<Cow<'b, str>, Unreadable> {
+    let text = read::ensure_wanted(budget).and_then(|()| match read::decompress(bytes, budget.limits)? {
+        Cow::Borrowed(bytes) => read::decode(bytes),
+        Cow::Owned(bytes) => Ok(read::decode(&bytes)?.into_owned().into()),
+    });
     text.map_err(|error| Unreadable::new(error.to_string()))
 }

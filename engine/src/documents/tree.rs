@@ -306,6 +306,20 @@ impl Tree {
     }
 }
 
+/// The same items without spare room, which for the many short lists of a document would double its size.
+///
+/// Shrinking in place would not do, since an allocator may keep the block as it is.
+pub fn fitted<T>(mut items: Vec<T>) -> Vec<T> {
+    /// The spare room of a longer list is never touched, and so takes no memory.
+    const LONG: usize = 1 << 12;
+    if items.len() == items.capacity() || items.len() > LONG {
+        return items;
+    }
+    let mut exact = Vec::with_capacity(items.len());
+    exact.append(&mut items);
+    exact
+}
+
 /// The first member whose key stood before.
 pub fn repeated_key(members: &[(Name, Tree)]) -> Option<&Tree> {
     if members.is_sorted_by(|(a, _), (b, _)| a < b) {

@@ -5,10 +5,10 @@ use serde_saphyr::Spanned;
 
 use super::Unreadable;
 use super::source::Text;
-use super::tree::{Data, Position, Tree, repeated_key};
-use crate::budget::Limits;
+use super::tree::{Data, Position, Tree, fitted, repeated_key};
+use crate::budget::Budget;
 use crate::model::Name;
-use crate::read::yaml_options;
+use crate::read::{YamlError, heed_cancellation, yaml_documents};
 
 /// Those of Go's templates, Jinja's and Terraform's.
 const ACTION_OPENINGS: [&str; 3] = ["{{", "{%", "%{"];
@@ -23,27 +23,29 @@ pub enum Booleans {
     Lenient,
 }
 
-pub fn parse(text: &Text, booleans: Booleans, limits: Limits) -> Result<Vec<Tree>, Unreadable> {
-    let mut options = yaml_options(text.content, limits);
+pub fn parse(text: &Text, booleans: Booleans, budget: &Budget) -> Result<Vec<Tree>, Unreadable> {
+    let mut options = serde_saphyr::Options::default();
     options.strict_booleans = booleans == Booleans::Strict;
     options.legacy_octal_numbers = booleans != Booleans::Strict;
     if booleans == Booleans::Lenient {
         options.duplicate_keys = serde_saphyr::DuplicateKeyPolicy::LastWins;
     }
-    let documents: Vec<Spanned<Parsed>> = serde_saphyr::from_multiple_with_options(text.content, options)
-        .map_err(|error| explain(&error, text))?;
-    let mut trees: Vec<Tree> = documents.into_iter().map(placed).filter(|tree| !tree.is_null()).collect();
+    let documents = yaml_documents(text.content, options, budget).map_err(|error| explain(error, text))?;
+    let trees = documents.into_iter().map(|Placed(tree)| tree).filter(|tree| !tree.is_null());
+    let mut trees = fitted(trees.collect());
     trees.iter_mut().for_each(|tree| set_file(tree, text.line(0).file));
     Ok(trees)
 }
 
 /// The parser's own messages quote the file, so only their kind and place are used.
-fn explain(error: &serde_saphyr::Error, text: &Text) -> Unreadable {
-    let cause = match error.without_snippet() {
+fn explain(YamlError { excess, error }: YamlError, text: &Text) -> Unreadable {
+    if let Some(excess) = excess {
+        let line = error.location().map(|at| text.line(at.line() as usize).line);
+        return Unreadable { line, ..Unreadable::new(excess.to_string()) };
+    }
+    let cause = match error.original_error() {
         serde_saphyr::Error::DuplicateMappingKey { .. } => Unreadable::REPEATED_KEY,
-        serde_saphyr::Error::Budget { .. } | serde_saphyr::Error::AliasReplayLimitExceeded { .. } => {
-            "it is nested too deeply, or its aliases expand too far"
-        }
+
         serde_saphyr::Error::UnknownAnchor { .. } => {
             "an alias names no anchor; quote a value that starts with `*`"
         }
@@ -72,6 +74,16 @@ fn set_file(tree: &mut Tree, file: u32) {
 
 fn placed(Spanned { value: Parsed(data), referenced, .. }: Spanned<Parsed>) -> Tree {
     Tree::new(Position { file: 0, line: referenced.line() as u32 }, data)
+}
+
+/// A value at the line where it starts.
+struct Placed(Tree);
+
+impl<'de> Deserialize<'de> for Placed {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        heed_cancellation()?;
+        Spanned::deserialize(deserializer).map(placed).map(Self)
+    }
 }
 
 struct Parsed(Data);
@@ -114,13 +126,17 @@ impl<'de> Visitor<'de> for DataVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Data, A::Error> {
-        let items = std::iter::from_fn(|| items.next_element().transpose()).map(|item| item.map(placed));
-        items.collect::<Result<_, _>>().map(Data::List)
+        let mut trees = Vec::new();
+        while let Some(Placed(item)) = items.next_element()? {
+            trees.push(item);
+        }
+        Ok(Data::List(fitted(trees)))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Data, A::Error> {
         let mut members = Vec::new();
         while let Some((key, value)) = map.next_entry::<Spanned<Name>, Parsed>()? {
+            heed_cancellation()?;
             members.push((key.value, placed(Spanned::new(value, key.referenced, key.defined))));
         }
         if repeated_key(&members).is_some() {
@@ -129,6 +145,6 @@ impl<'de> Visitor<'de> for DataVisitor {
             members.retain(|(name, _)| seen.insert(name.clone()));
             members.reverse();
         }
-        Ok(Data::Map(members))
+        Ok(Data::Map(fitted(members)))
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::apply::{EditLog, Upgrade};
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{DocumentKind, Text, Tree, Unreadable, Workspace};
 use crate::model::{EntityId, Path, Schema};
 use crate::read::{Content, File, InputError};
@@ -13,14 +13,14 @@ pub trait Reader: Sync {
     fn hallmark(&self) -> &'static str;
 
     /// `is_named` says that the sender gave this format.
-    fn recognise(&self, content: &Content, is_named: bool, limits: Limits) -> Option<Recognition>;
+    fn recognise(&self, content: &Content, is_named: bool, budget: &Budget) -> Option<Recognition>;
 
     /// Lowers a schema to the model, which carries the format's `Semantics`. `provider` picks one of several.
     fn read_schema(
         &self,
         content: &Content,
         provider: Option<&str>,
-        limits: Limits,
+        budget: &Budget,
     ) -> Result<Schema, ReadError>;
 
     /// What decides whether two uploads are the same version.
@@ -28,13 +28,13 @@ pub trait Reader: Sync {
         &self,
         content: &'c Content,
         _provider: Option<&str>,
-        _: Limits,
+        _: &Budget,
     ) -> Result<Substance<'c>, ReadError> {
         Ok(Substance { filed_under: None, json: content.document()?.json().into() })
     }
 
     /// The version that a schema gives itself.
-    fn own_version(&self, _: &Content, _: Limits) -> Result<Option<String>, ReadError> {
+    fn own_version(&self, _: &Content, _: &Budget) -> Result<Option<String>, ReadError> {
         Ok(None)
     }
 
@@ -49,12 +49,12 @@ pub trait Reader: Sync {
     }
 
     /// One upload that stands for a folder with these files, if they are a schema of this format.
-    fn pack(&self, _files: &[File], _: Limits) -> Option<Result<Vec<u8>, ReadError>> {
+    fn pack(&self, _files: &[File], _: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
         None
     }
 
     /// One upload that stands for a file and those that it refers to, if it were of this format and refers to any.
-    fn gather(&self, _file: &File, _: &Neighbours, _: Limits) -> Option<Result<Vec<u8>, ReadError>> {
+    fn gather(&self, _file: &File, _: &Neighbours, _: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
         None
     }
 

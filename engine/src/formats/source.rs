@@ -3,9 +3,9 @@
 use strum::VariantArray;
 
 use super::{Differences, Format, Neighbours, ReadError, Reader, Recognition, Substance, differences};
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::model::Schema;
-use crate::read::{Content, File};
+use crate::read::{self, Content, File};
 
 /// What the sender says about a file. Whatever is left out is detected.
 #[derive(Clone, Debug, Default)]
@@ -20,19 +20,19 @@ pub struct Source<'a> {
     content: Content<'a>,
     format: Format,
     provider: Option<&'a str>,
-    limits: Limits,
+    budget: Budget,
 }
 
 impl<'a> Source<'a> {
     /// Opens decompressed bytes.
-    pub fn open(bytes: &'a [u8], hints: &'a Hints, limits: Limits) -> Result<Self, ReadError> {
-        let content = Content::new(bytes, limits)?;
-        let format = detect(&content, hints.format, limits)?;
+    pub fn open(bytes: &'a [u8], hints: &'a Hints, budget: &Budget) -> Result<Self, ReadError> {
+        let content = Content::new(bytes, budget)?;
+        let format = detect(&content, hints.format, budget)?;
         match hints.format {
             Some(given) if given != format => {
                 Err(ReadError::WrongFormat { given: given.to_string(), found: format.to_string() })
             }
-            _ => Ok(Self { content, format, provider: hints.provider.as_deref(), limits }),
+            _ => Ok(Self { content, format, provider: hints.provider.as_deref(), budget: budget.clone() }),
         }
     }
 
@@ -41,12 +41,15 @@ impl<'a> Source<'a> {
     }
 
     pub fn read(&self) -> Result<Schema, ReadError> {
-        self.format.reader().read_schema(&self.content, self.provider, self.limits)
+        let schema = self.format.reader().read_schema(&self.content, self.provider, &self.budget);
+        // A reader may have taken a part that was cut short for one that it can do without.
+        read::ensure_wanted(&self.budget)?;
+        schema
     }
 
     /// The version that the schema gives itself, if its format has a place for one.
     pub fn own_version(&self) -> Result<Option<String>, ReadError> {
-        self.format.reader().own_version(&self.content, self.limits)
+        self.format.reader().own_version(&self.content, &self.budget)
     }
 
     /// Where this file says something else than `other`, however the two are laid out or packed.
@@ -60,7 +63,7 @@ impl<'a> Source<'a> {
     }
 
     fn substance(&self) -> Result<Substance<'_>, ReadError> {
-        self.format.reader().substance(&self.content, self.provider, self.limits)
+        self.format.reader().substance(&self.content, self.provider, &self.budget)
     }
 }
 
@@ -79,27 +82,27 @@ fn marking(has_file: &dyn Fn(&str) -> bool) -> Option<&'static dyn Reader> {
 }
 
 /// One upload that stands for a folder with these files.
-pub fn pack(files: &[File], limits: Limits) -> Result<Vec<u8>, ReadError> {
+pub fn pack(files: &[File], budget: &Budget) -> Result<Vec<u8>, ReadError> {
     let unpacked = if files.is_empty() { ReadError::EmptyFolder } else { ReadError::NoSchemaInFolder };
     let marked = marking(&|name| files.iter().any(|file| file.name == name));
     marked
         .into_iter()
         .chain(Format::readers())
-        .find_map(|reader| reader.pack(files, limits))
+        .find_map(|reader| reader.pack(files, budget))
         .unwrap_or(Err(unpacked))
 }
 
 /// One upload that stands for a file, which is named without its folder, and for those beside it that it needs.
-pub fn gather(file: File, neighbours: &Neighbours, limits: Limits) -> Result<Vec<u8>, ReadError> {
+pub fn gather(file: File, neighbours: &Neighbours, budget: &Budget) -> Result<Vec<u8>, ReadError> {
     let gathered = Format::VARIANTS.iter().find_map(|&format| {
-        let upload = format.reader().gather(&file, neighbours, limits)?;
-        let found = Source::open(&file.bytes, &Hints::default(), limits).ok()?.format;
+        let upload = format.reader().gather(&file, neighbours, budget)?;
+        let found = Source::open(&file.bytes, &Hints::default(), budget).ok()?.format;
         (found == format).then_some(upload)
     });
     gathered.unwrap_or_else(|| Ok(file.bytes.into()))
 }
 
-fn detect(content: &Content, given: Option<Format>, limits: Limits) -> Result<Format, ReadError> {
+fn detect(content: &Content, given: Option<Format>, budget: &Budget) -> Result<Format, ReadError> {
     // A repeated key would otherwise look like no key at all.
     if let Content::Document(document) = content
         && document.is_object()
@@ -108,7 +111,7 @@ fn detect(content: &Content, given: Option<Format>, limits: Limits) -> Result<Fo
     }
     let mut likely = None;
     for &format in Format::VARIANTS {
-        match format.reader().recognise(content, given == Some(format), limits) {
+        match format.reader().recognise(content, given == Some(format), budget) {
             Some(Recognition::Schema) => return Ok(format),
             Some(Recognition::NotASchema { found, advice }) => {
                 return Err(ReadError::NotASchema { found, advice });

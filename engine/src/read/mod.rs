@@ -4,6 +4,7 @@ mod archive;
 mod json;
 mod tidy;
 mod yaml;
+mod yaml_stream;
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -16,9 +17,12 @@ use serde_json::value::RawValue;
 
 pub use json::{Entries, Unique, normalise_numbers};
 pub use tidy::within_log;
-pub use yaml::options as yaml_options;
+pub use yaml_stream::{YamlError, heed_cancellation, yaml_documents};
 
-use crate::budget::{Limits, MIB};
+use crate::budget::{Budget, Limits, MIB};
+
+/// As deep as `serde_json` goes, and so YAML too.
+const MAX_DEPTH: usize = 127;
 
 const TOP_LEVEL: &str = "the top level";
 
@@ -40,6 +44,26 @@ pub enum InputError {
     /// Well-formed text that does not hold what its format prescribes.
     #[error("at {place}: {cause}")]
     Structure { place: String, cause: String },
+    #[error(transparent)]
+    Excess(#[from] Excess),
+    #[error("at line {line}: {excess}")]
+    ExcessAt { line: u64, excess: Excess },
+}
+
+/// Why a file is not read to its end, though it may be well formed.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Excess {
+    #[error("it nests deeper than the limit of {0} levels")]
+    Depth(usize),
+    #[error("aliases add more than the limit of {0} values to the files (--max-alias-nodes)")]
+    Aliases(u32),
+    #[error("the work was cancelled")]
+    Cancelled,
+}
+
+/// Fails once the work is cancelled.
+pub fn ensure_wanted(budget: &Budget) -> Result<(), InputError> {
+    if budget.is_cancelled() { Err(Excess::Cancelled.into()) } else { Ok(()) }
 }
 
 impl InputError {
@@ -94,11 +118,11 @@ pub enum Content<'a> {
 
 impl<'a> Content<'a> {
     /// Opens decompressed bytes.
-    pub fn new(bytes: &'a [u8], limits: Limits) -> Result<Self, InputError> {
+    pub fn new(bytes: &'a [u8], budget: &Budget) -> Result<Self, InputError> {
         if archive::is_archive(bytes) {
             archive::files(bytes).map(Self::Tree)
         } else {
-            Document::new(bytes, limits).map(Self::Document)
+            Document::new(bytes, budget).map(Self::Document)
         }
     }
 
@@ -159,7 +183,8 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     /// Reads JSON or YAML from decompressed bytes. A YAML stream of several documents becomes an array.
-    pub fn new(bytes: &'a [u8], limits: Limits) -> Result<Self, InputError> {
+    pub fn new(bytes: &'a [u8], budget: &Budget) -> Result<Self, InputError> {
+        ensure_wanted(budget)?;
         let text = decode(bytes)?;
         let start = text.trim_start();
         if start.is_empty() {
@@ -181,7 +206,7 @@ impl<'a> Document<'a> {
                 InputError::Syntax { language: "JSON", cause: format!("{error}{hint}") }
             })
         } else {
-            yaml::to_json(&text, limits).map(|json| Self {
+            yaml::to_json(&text, budget).map(|json| Self {
                 json: json.into(),
                 converted: true,
                 keys: OnceLock::new(),
@@ -240,7 +265,8 @@ impl<'a> Document<'a> {
             let path =
                 serde_path_to_error::deserialize::<_, T>(&mut again).err().map(|e| e.path().to_string());
             let place = path.filter(|path| path != ".").unwrap_or_else(|| TOP_LEVEL.to_owned());
-            let mut cause = error.to_string();
+            let mut cause =
+                error.to_string().replace("recursion limit exceeded", &Excess::Depth(MAX_DEPTH).to_string());
             if self.converted {
                 cause.truncate(cause.rfind(" at line ").unwrap_or(cause.len()));
             }
@@ -278,7 +304,7 @@ mod tests {
 
     fn error(bytes: &[u8]) -> String {
         decompress(bytes, Limits::DEFAULT)
-            .and_then(|bytes| Document::new(&bytes, Limits::DEFAULT).map(drop))
+            .and_then(|bytes| Document::new(&bytes, &Budget::default()).map(drop))
             .unwrap_err()
             .to_string()
     }
@@ -295,7 +321,7 @@ mod tests {
             "{a: é}".as_bytes(),
         ] {
             let value: serde_json::Value =
-                Document::new(&decompress(bytes, Limits::DEFAULT).unwrap(), Limits::DEFAULT)
+                Document::new(&decompress(bytes, Limits::DEFAULT).unwrap(), &Budget::default())
                     .unwrap()
                     .parse()
                     .unwrap();
@@ -305,13 +331,13 @@ mod tests {
 
     #[test]
     fn yaml_keys_keep_their_spelling() {
-        let document = Document::new(b"1.10: [a, {}]\ntrue: ~\n---\n[]", Limits::DEFAULT).unwrap();
+        let document = Document::new(b"1.10: [a, {}]\ntrue: ~\n---\n[]", &Budget::default()).unwrap();
         assert_eq!(document.json(), r#"[{"1.10":["a",{}],"true":null},[]]"#);
     }
 
     #[test]
     fn a_parts_error_has_its_place_in_the_whole() {
-        let document = Document::new(b"{\"a\":\n  {\"b\": true}}", Limits::DEFAULT).unwrap();
+        let document = Document::new(b"{\"a\":\n  {\"b\": true}}", &Budget::default()).unwrap();
         let parts: Entries<&RawValue> = document.parse().unwrap();
         let error = document.parse_part::<Entries<u8>>(parts.get("a").unwrap()).err().unwrap().below("a");
         assert_eq!(

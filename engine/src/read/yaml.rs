@@ -1,4 +1,4 @@
-//! YAML, with limits and scalar rules set on purpose.
+//! YAML to JSON text.
 
 use std::fmt;
 
@@ -6,15 +6,11 @@ use compact_str::CompactString;
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::InputError;
-use crate::budget::Limits;
+use super::{InputError, YamlError, heed_cancellation, yaml_documents};
+use crate::budget::Budget;
 use crate::threads;
 
-/// As deep as `serde_json` goes.
-const MAX_DEPTH: usize = 127;
 const LONG_STREAM: usize = 1 << 20;
-/// How much text each value that an alias adds may stand for, on average.
-const BYTES_FOR_EACH_NODE: usize = 64;
 
 /// One document, written out as it is read, so that it is never held as values.
 struct JsonText(Vec<u8>);
@@ -76,6 +72,7 @@ impl<'de> Visitor<'de> for AsJson<'_> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
         self.0.push(b'[');
         while items.next_element_seed(AsJson(self.0))?.is_some() {
+            heed_cancellation()?;
             self.0.push(b',');
         }
         self.close(b']');
@@ -85,6 +82,7 @@ impl<'de> Visitor<'de> for AsJson<'_> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
         self.0.push(b'{');
         while let Some(key) = members.next_key::<CompactString>()? {
+            heed_cancellation()?;
             self.write(key)?;
             self.0.push(b':');
             members.next_value_seed(AsJson(self.0))?;
@@ -95,28 +93,26 @@ impl<'de> Visitor<'de> for AsJson<'_> {
     }
 }
 
-fn read(text: &str, limits: Limits) -> Result<Vec<JsonText>, serde_saphyr::Error> {
-    serde_saphyr::from_multiple_with_options(text, options(text, limits))
+fn read(text: &str, budget: &Budget) -> Result<Vec<JsonText>, YamlError> {
+    yaml_documents(text, serde_saphyr::options! { strict_booleans: true }, budget)
 }
 
 /// Reads a long stream on two threads. A line of `---` ends a document wherever it stands.
 ///
 /// With an error there is no result, since only the whole text has the right line numbers.
-fn in_halves(text: &str, limits: Limits) -> Option<Vec<JsonText>> {
+fn in_halves(text: &str, budget: &Budget) -> Option<Vec<JsonText>> {
     if text.len() <= LONG_STREAM {
         return None;
     }
     let middle = text.floor_char_boundary(text.len() / 2);
     let cut = middle + text[middle..].find("\n---\n")? + 1;
     let (first, second) =
-        threads::join(|| read(&text[..cut], limits).ok(), || read(&text[cut..], limits).ok());
+        threads::join(|| read(&text[..cut], budget).ok(), || read(&text[cut..], budget).ok());
     Some(first?.into_iter().chain(second?).collect())
 }
 
-pub fn to_json(text: &str, limits: Limits) -> Result<String, InputError> {
-    let documents = in_halves(text, limits)
-        .map_or_else(|| read(text, limits), Ok)
-        .map_err(|error| InputError::Syntax { language: "JSON or YAML", cause: error.to_string() })?;
+pub fn to_json(text: &str, budget: &Budget) -> Result<String, InputError> {
+    let documents = in_halves(text, budget).map_or_else(|| read(text, budget), Ok).map_err(explain)?;
     let mut documents: Vec<Vec<u8>> =
         documents.into_iter().map(|JsonText(json)| json).filter(|json| json != b"null").collect();
     let json = match &mut documents[..] {
@@ -131,21 +127,11 @@ pub fn to_json(text: &str, limits: Limits) -> Result<String, InputError> {
     Ok(String::from_utf8(json).expect("serde_json writes UTF-8"))
 }
 
-pub fn options(text: &str, limits: Limits) -> serde_saphyr::Options {
-    // Room for any file of this size and for aliases in reason, but not for an alias bomb.
-    let nodes = text.len() + limits.max_alias_nodes as usize;
-    serde_saphyr::options! {
-        strict_booleans: true,
-        with_snippet: false,
-        budget: serde_saphyr::budget! {
-            max_depth: MAX_DEPTH,
-            max_nodes: nodes,
-            max_events: 2 * nodes,
-            max_documents: nodes,
-            // An alias copies its strings, so a few of them can stand for far more text than the file has.
-            max_total_scalar_bytes: limits.max_file_bytes().min(text.len() + BYTES_FOR_EACH_NODE * nodes),
-            enforce_alias_anchor_ratio: false,
-        },
+fn explain(YamlError { excess, error }: YamlError) -> InputError {
+    match (excess, error.location()) {
+        (Some(excess), Some(at)) => InputError::ExcessAt { line: at.line(), excess },
+        (Some(excess), None) => excess.into(),
+        (None, _) => InputError::Syntax { language: "JSON or YAML", cause: error.to_string() },
     }
 }
 
@@ -157,12 +143,12 @@ mod tests {
     fn a_long_stream_keeps_its_order_and_its_line_numbers() {
         let long = format!("a: |\n  {}\n---\n", "x".repeat(LONG_STREAM));
         assert!(
-            to_json(&format!("{long}b: 1\n---\nc: 2"), Limits::DEFAULT)
+            to_json(&format!("{long}b: 1\n---\nc: 2"), &Budget::default())
                 .unwrap()
                 .ends_with(r#"x\n"},{"b":1},{"c":2}]"#)
         );
         assert!(
-            to_json(&format!("{long}b: 1\nb: 2"), Limits::DEFAULT)
+            to_json(&format!("{long}b: 1\nb: 2"), &Budget::default())
                 .unwrap_err()
                 .to_string()
                 .contains("line 5")

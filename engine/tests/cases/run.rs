@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use schemagate_engine::annotations::{Annotations, Attached, annotate};
 use schemagate_engine::apply::impact;
-use schemagate_engine::budget::{Budget, Limits};
+use schemagate_engine::budget::Budget;
 use schemagate_engine::changes::Analysis;
 use schemagate_engine::compare::{Pairing, Question, Renames};
 use schemagate_engine::formats::{self, Hints, PROJECTS, Requirements, Source};
@@ -69,11 +69,11 @@ pub fn against_itself(case: &Case) -> Option<Analysis> {
 
 fn load(schema: &Value, facts: Option<&Value>, facts_name: &str) -> Loaded {
     let (bytes, hints) = (upload(schema), Hints::default());
-    let source = Source::open(&bytes, &hints, Limits::DEFAULT).unwrap();
+    let source = Source::open(&bytes, &hints, &Budget::default()).unwrap();
     let schema = source.read().unwrap();
     let attach = |facts| Attached {
         source: facts_name.to_owned(),
-        annotations: Annotations::read(self::text(facts).as_bytes(), &schema, Limits::DEFAULT).unwrap(),
+        annotations: Annotations::read(self::text(facts).as_bytes(), &schema, &Budget::default()).unwrap(),
     };
     let attached = Vec::from_iter(facts.map(attach));
     Loaded { format: source.format(), schema: annotate(schema, &attached).into() }
@@ -89,7 +89,7 @@ fn upload(schema: &Value) -> Vec<u8> {
         schema.as_object().filter(|files| formats::is_whole_folder(&|name| files.contains_key(name)));
     let Some(folder) = folder else { return text(schema).into() };
     let files: Vec<File> = folder.iter().map(|(name, content)| File::new(name, text(content))).collect();
-    formats::pack(&files, Limits::DEFAULT).unwrap()
+    formats::pack(&files, &Budget::default()).unwrap()
 }
 
 /// A string stands for itself, and any other value for its JSON.

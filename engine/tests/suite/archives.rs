@@ -1,6 +1,6 @@
 //! A schema that is a tree of files.
 
-use schemagate_engine::budget::Limits;
+use schemagate_engine::budget::Budget;
 use schemagate_engine::formats;
 use schemagate_engine::formats::{Format, Hints, Source};
 use schemagate_engine::read::File;
@@ -25,14 +25,14 @@ pub fn archive(files: &[File]) -> Vec<u8> {
 }
 
 fn refusal(bytes: &[u8]) -> String {
-    Source::open(bytes, &Hints::default(), Limits::DEFAULT).err().unwrap().to_string()
+    Source::open(bytes, &Hints::default(), &Budget::default()).err().unwrap().to_string()
 }
 
 #[test]
 fn a_folder_and_its_archive_are_one_schema() {
     let files = [definition("barns"), File::new("README.md", "# Farm"), definition("silos")];
     let (folder, archive) =
-        (load(formats::pack(&files, Limits::DEFAULT).unwrap(), None), load(archive(&files), None));
+        (load(formats::pack(&files, &Budget::default()).unwrap(), None), load(archive(&files), None));
     assert_eq!((archive.format, archive.schema.entities.len()), (Format::Crd, 2));
     assert!(archive.schema.same_content(&folder.schema));
 }

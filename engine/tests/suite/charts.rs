@@ -77,8 +77,8 @@ fn a_packed_subchart_is_read_within_the_limits() {
     let chart = archive(&[METADATA, ("kiln/charts/fan-1.0.0.tgz", &gzip(&archive(&files, &[])))], &[]);
     assert!(reads(&chart, "fan.speed"));
 
-    let (hints, limits) = (Hints::default(), Limits { max_file_mib: 1, ..Limits::DEFAULT });
-    let error = Source::open(&chart, &hints, limits).unwrap().read().err().unwrap().to_string();
+    let (hints, budget) = (Hints::default(), Budget::new(Limits { max_file_mib: 1, ..Limits::DEFAULT }));
+    let error = Source::open(&chart, &hints, &budget).unwrap().read().err().unwrap().to_string();
     assert!(error.starts_with("in charts/fan-1.0.0.tgz: ") && error.contains("unpacks to more"), "{error}");
 }
 

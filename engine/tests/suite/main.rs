@@ -7,12 +7,12 @@ mod references;
 mod shapes;
 mod strict;
 
-use schemagate_engine::budget::Limits;
+use schemagate_engine::budget::Budget;
 use schemagate_engine::formats::{Format, Hints, Source};
 use schemagate_engine::use_cases::Loaded;
 
 fn load(bytes: impl AsRef<[u8]>, format: Option<Format>) -> Loaded {
     let hints = Hints { format, provider: None };
-    let source = Source::open(bytes.as_ref(), &hints, Limits::DEFAULT).unwrap();
+    let source = Source::open(bytes.as_ref(), &hints, &Budget::default()).unwrap();
     Loaded { format: source.format(), schema: source.read().unwrap().into() }
 }

@@ -1,6 +1,6 @@
 //! A JSON Schema whose references lead to other files.
 
-use schemagate_engine::budget::{Budget, Limits};
+use schemagate_engine::budget::Budget;
 use schemagate_engine::compare;
 use schemagate_engine::formats::{self, Format};
 use schemagate_engine::read::File;
@@ -32,12 +32,12 @@ fn folder(top: &str, highest_port: u32) -> Vec<File> {
 }
 
 fn packed(files: &[File]) -> Vec<u8> {
-    formats::pack(files, Limits::DEFAULT).unwrap()
+    formats::pack(files, &Budget::default()).unwrap()
 }
 
 fn gathered(files: &[File]) -> Vec<u8> {
     let neighbours = |name: &str| Some(files.iter().find(|file| file.name == name)?.bytes.to_vec());
-    formats::gather(files[0].clone(), &neighbours, Limits::DEFAULT).unwrap()
+    formats::gather(files[0].clone(), &neighbours, &Budget::default()).unwrap()
 }
 
 fn report(old: Vec<u8>, new: Vec<u8>) -> Report {
@@ -85,14 +85,14 @@ fn nothing_outside_the_folder_is_asked_for() {
         "https://example.com/a.json",
     ];
     let root = file("a.json", json!({"allOf": references.map(|reference| json!({"$ref": reference}))}));
-    let upload = formats::gather(root.clone(), &|name| panic!("asked for {name}"), Limits::DEFAULT);
+    let upload = formats::gather(root.clone(), &|name| panic!("asked for {name}"), &Budget::default());
     assert_eq!(upload.unwrap(), root.bytes);
 }
 
 #[test]
 fn two_unrelated_schemas_are_not_guessed_between() {
     let files = ["a.json", "b.json"].map(|name| file(name, json!({"type": "object"})));
-    let error = formats::pack(&files, Limits::DEFAULT).unwrap_err().to_string();
+    let error = formats::pack(&files, &Budget::default()).unwrap_err().to_string();
     assert!(error.starts_with("both a.json and b.json may be the schema's root"), "{error}");
 }
 

@@ -1,7 +1,7 @@
 //! Definitions that are spread over the files of a folder or an archive.
 
 use super::bundle::is_manifest;
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::formats::ReadError;
 use crate::formats::reader::is_data_file;
 use crate::read::{Document, File, InputError};
@@ -10,15 +10,15 @@ fn data_files(files: &[File]) -> impl Iterator<Item = &File> {
     files.iter().filter(|file| is_data_file(&file.name))
 }
 
-pub fn holds_only_manifests(files: &[File], limits: Limits) -> bool {
+pub fn holds_only_manifests(files: &[File], budget: &Budget) -> bool {
     let holds_objects =
-        |file: &File| Document::new(&file.bytes, limits).is_ok_and(|document| is_manifest(&document));
+        |file: &File| Document::new(&file.bytes, budget).is_ok_and(|document| is_manifest(&document));
     data_files(files).next().is_some() && data_files(files).all(holds_objects)
 }
 
 /// A folder with no Kubernetes object in it is left to the other formats.
-pub fn pack(files: &[File], limits: Limits) -> Option<Result<Vec<u8>, ReadError>> {
-    match as_stream(files, limits) {
+pub fn pack(files: &[File], budget: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
+    match as_stream(files, budget) {
         Ok(stream) => is_manifest(&Document::excerpt(&stream)).then(|| Ok(stream.into_bytes())),
         Err(ReadError::EmptyFolder) => None,
         Err(error) => Some(Err(error)),
@@ -26,11 +26,11 @@ pub fn pack(files: &[File], limits: Limits) -> Option<Result<Vec<u8>, ReadError>
 }
 
 /// The documents of all files as one JSON array.
-pub fn as_stream(files: &[File], limits: Limits) -> Result<String, ReadError> {
+pub fn as_stream(files: &[File], budget: &Budget) -> Result<String, ReadError> {
     let mut all = Vec::new();
     for file in data_files(files) {
         all.extend(
-            documents(file, limits).map_err(|cause| ReadError::InFile { name: file.name.clone(), cause })?,
+            documents(file, budget).map_err(|cause| ReadError::InFile { name: file.name.clone(), cause })?,
         );
     }
     if all.is_empty() {
@@ -39,8 +39,8 @@ pub fn as_stream(files: &[File], limits: Limits) -> Result<String, ReadError> {
     Ok(format!("[{}]", all.join(",")))
 }
 
-fn documents(file: &File, limits: Limits) -> Result<Vec<String>, InputError> {
-    match Document::new(&file.bytes, limits) {
+fn documents(file: &File, budget: &Budget) -> Result<Vec<String>, InputError> {
+    match Document::new(&file.bytes, budget) {
         Ok(document) => Ok(document.several()?.into_iter().map(|json| json.get().to_owned()).collect()),
         Err(InputError::Empty) => Ok(Vec::new()),
         Err(error) => Err(error),

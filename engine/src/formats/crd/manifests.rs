@@ -4,7 +4,7 @@ use super::allowance::{Allowance, Exhausted};
 use super::composition::{self, Unpacking};
 use super::object::{Object, forget_texts, type_of};
 use super::{kustomize, template};
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{Booleans, DocumentKind, Recognised, Text, Tree, Unreadable, Workspace};
 use crate::formats::Reader;
 use crate::read::File;
@@ -45,8 +45,8 @@ pub fn read(files: &[File], hosts: &[&dyn Reader], budget: &Budget) -> Workspace
     let mut workspace = Workspace::read(files, budget, |name, text, _| {
         let (file, contents) = (&files[text.file()], &mut contents[text.file()]);
         match hosts.iter().find(|host| host.may_keep_objects(name)) {
-            Some(host) => contents.read_code(host.kept_objects(text)?, budget.limits),
-            None => contents.read(file, text, budget.limits),
+            Some(host) => contents.read_code(host.kept_objects(text)?, budget),
+            None => contents.read(file, text, budget),
         }
     });
 
@@ -55,7 +55,7 @@ pub fn read(files: &[File], hosts: &[&dyn Reader], budget: &Budget) -> Workspace
         let file = exhausted.0.file as usize;
         workspace.files[file].recognised = Err(exhausted.into());
     };
-    let built = kustomize::build(files, contents, budget.limits, &mut allowance);
+    let built = kustomize::build(files, contents, budget, &mut allowance);
     for (object, variant) in built.objects {
         if let Err(exhausted) = add(object, variant, &mut workspace, &mut allowance) {
             refuse(&mut workspace, exhausted);
@@ -82,8 +82,8 @@ fn add(
 }
 
 impl Contents {
-    fn read(&mut self, file: &File, text: &Text, limits: Limits) -> Recognised {
-        let mut documents = match text.documents(Booleans::Loose, limits) {
+    fn read(&mut self, file: &File, text: &Text, budget: &Budget) -> Recognised {
+        let mut documents = match text.documents(Booleans::Loose, budget) {
             Ok(documents) => documents,
             Err(unreadable) if file.is_found => return self.read_unparsed(text, unreadable),
             Err(unreadable) => return Err(unreadable),
@@ -123,13 +123,13 @@ impl Contents {
     }
 
     /// Each is an object, or its text in YAML.
-    fn read_code(&mut self, kept: Vec<(String, Tree)>, limits: Limits) -> Recognised {
+    fn read_code(&mut self, kept: Vec<(String, Tree)>, budget: &Budget) -> Recognised {
         if kept.is_empty() {
             return Err(Unreadable::other_kind(None, "it declares no Kubernetes object"));
         }
         for (address, value) in kept {
             let known = self.objects.len();
-            match value.embedded_documents(Booleans::Loose, limits) {
+            match value.embedded_documents(Booleans::Loose, budget) {
                 None => self.add(value),
                 Some(Ok(documents)) => documents.into_iter().for_each(|document| self.add(document)),
                 Some(Err(_)) => {

@@ -29,7 +29,7 @@ mod template;
 mod write;
 
 use super::reader::is_data_file;
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
 use crate::formats::{ReadError, Reader, Recognition, Substance};
 use crate::model::Schema;
@@ -45,11 +45,11 @@ impl Reader for Crd {
         "`kind` (CRD)"
     }
 
-    fn recognise(&self, content: &Content, is_named: bool, limits: Limits) -> Option<Recognition> {
+    fn recognise(&self, content: &Content, is_named: bool, budget: &Budget) -> Option<Recognition> {
         let has = |key| content.has_key(key);
         match content {
             Content::Tree(files) => {
-                (is_named || folder::holds_only_manifests(files, limits)).then_some(Recognition::Likely)
+                (is_named || folder::holds_only_manifests(files, budget)).then_some(Recognition::Likely)
             }
             Content::Document(document) => {
                 let is_stream =
@@ -60,25 +60,25 @@ impl Reader for Crd {
         }
     }
 
-    fn read_schema(&self, content: &Content, _: Option<&str>, limits: Limits) -> Result<Schema, ReadError> {
-        as_document(content, limits, schema::read)
+    fn read_schema(&self, content: &Content, _: Option<&str>, budget: &Budget) -> Result<Schema, ReadError> {
+        as_document(content, budget, schema::read)
     }
 
     fn substance<'c>(
         &self,
         content: &'c Content,
         _: Option<&str>,
-        limits: Limits,
+        budget: &Budget,
     ) -> Result<Substance<'c>, ReadError> {
-        Ok(Substance { filed_under: None, json: as_document(content, limits, bundle::content)?.into() })
+        Ok(Substance { filed_under: None, json: as_document(content, budget, bundle::content)?.into() })
     }
 
     fn is_schema_file(&self, name: &str) -> bool {
         is_data_file(name)
     }
 
-    fn pack(&self, files: &[File], limits: Limits) -> Option<Result<Vec<u8>, ReadError>> {
-        folder::pack(files, limits)
+    fn pack(&self, files: &[File], budget: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
+        folder::pack(files, budget)
     }
 
     fn remembers_storage(&self) -> bool {
@@ -100,11 +100,11 @@ impl Reader for Crd {
 
 fn as_document<T>(
     content: &Content,
-    limits: Limits,
+    budget: &Budget,
     read: fn(&Document) -> Result<T, ReadError>,
 ) -> Result<T, ReadError> {
     match content {
         Content::Document(document) => read(document),
-        Content::Tree(files) => read(&Document::excerpt(&folder::as_stream(files, limits)?)),
+        Content::Tree(files) => read(&Document::excerpt(&folder::as_stream(files, budget)?)),
     }
 }

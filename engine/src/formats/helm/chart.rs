@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::package;
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::documents::{Booleans, Text};
 use crate::formats::ReadError;
 use crate::read::{self, Content, File, InputError, normalise_numbers};
@@ -31,15 +31,15 @@ pub struct Chart {
     pub subcharts: Vec<Chart>,
 }
 
-pub struct Loader {
-    limits: Limits,
+pub struct Loader<'b> {
+    budget: &'b Budget,
     /// How much more the packages within the chart may unpack to.
     room: usize,
 }
 
-impl Loader {
-    pub fn new(limits: Limits) -> Self {
-        Self { limits, room: package::MAX_UNPACKED.min(limits.max_file_bytes()) }
+impl<'b> Loader<'b> {
+    pub fn new(budget: &'b Budget) -> Self {
+        Self { budget, room: package::MAX_UNPACKED.min(budget.limits.max_file_bytes()) }
     }
 
     /// `files` are those of an archive.
@@ -49,9 +49,9 @@ impl Loader {
 
     fn chart(&mut self, files: Vec<File>, folder: &str, nesting: usize) -> Result<Chart, ReadError> {
         let fault = |name: &str, cause| ReadError::InFile { name: format!("{folder}{name}"), cause };
-        let limits = self.limits;
+        let budget = self.budget;
         let yaml = |name: &str| match files.iter().find(|file| file.name == name) {
-            Some(file) => mapping(&file.bytes, limits).map_err(|cause| fault(name, cause)),
+            Some(file) => mapping(&file.bytes, budget).map_err(|cause| fault(name, cause)),
             None => Ok(Map::new().into()),
         };
         let (metadata, requirements, values) = (yaml(METADATA)?, yaml(REQUIREMENTS)?, yaml(VALUES)?);
@@ -112,7 +112,7 @@ impl Loader {
             other => other,
         })?;
         self.room -= unpacked.len();
-        match Content::new(&unpacked, self.limits)? {
+        match Content::new(&unpacked, self.budget)? {
             Content::Tree(files) => package::contents(&files),
             Content::Document(_) => Err(package::no_chart()),
         }
@@ -120,9 +120,9 @@ impl Loader {
 }
 
 /// The first document of a file, as Helm reads YAML.
-fn mapping(bytes: &[u8], limits: Limits) -> Result<Value, InputError> {
+fn mapping(bytes: &[u8], budget: &Budget) -> Result<Value, InputError> {
     let text = read::decode(bytes)?;
-    let documents = Text::new(&text, 0).documents(Booleans::Lenient, limits).map_err(|unreadable| {
+    let documents = Text::new(&text, 0).documents(Booleans::Lenient, budget).map_err(|unreadable| {
         InputError::at(format!("line {}", unreadable.line.unwrap_or(1)), unreadable.cause)
     })?;
     match documents.first() {

@@ -12,7 +12,7 @@ mod values;
 
 use self::chart::{Chart, Loader, METADATA};
 use super::reader::is_data_file;
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
 use crate::formats::{ReadError, Reader, Recognition, Substance};
 use crate::model::Schema;
@@ -30,7 +30,7 @@ impl Reader for Helm {
         "`Chart.yaml` (a Helm chart's folder or package)"
     }
 
-    fn recognise(&self, content: &Content, is_named: bool, _: Limits) -> Option<Recognition> {
+    fn recognise(&self, content: &Content, is_named: bool, _: &Budget) -> Option<Recognition> {
         match content {
             Content::Tree(files) => {
                 (is_named || package::top_folder(files).is_some()).then_some(Recognition::Schema)
@@ -45,21 +45,21 @@ impl Reader for Helm {
         }
     }
 
-    fn read_schema(&self, content: &Content, _: Option<&str>, limits: Limits) -> Result<Schema, ReadError> {
-        schema::read(self, &load(content, limits)?, limits)
+    fn read_schema(&self, content: &Content, _: Option<&str>, budget: &Budget) -> Result<Schema, ReadError> {
+        schema::read(self, &load(content, budget)?, budget)
     }
 
     fn substance<'c>(
         &self,
         content: &'c Content,
         _: Option<&str>,
-        limits: Limits,
+        budget: &Budget,
     ) -> Result<Substance<'c>, ReadError> {
-        Ok(Substance { filed_under: None, json: package::substance(files(content)?, limits)?.into() })
+        Ok(Substance { filed_under: None, json: package::substance(files(content)?, budget)?.into() })
     }
 
-    fn own_version(&self, content: &Content, limits: Limits) -> Result<Option<String>, ReadError> {
-        let version = &load(content, limits)?.metadata["version"];
+    fn own_version(&self, content: &Content, budget: &Budget) -> Result<Option<String>, ReadError> {
+        let version = &load(content, budget)?.metadata["version"];
         Ok(version.as_str().map(str::to_owned).or_else(|| version.as_number().map(ToString::to_string)))
     }
 
@@ -67,7 +67,7 @@ impl Reader for Helm {
         Some(METADATA)
     }
 
-    fn pack(&self, files: &[File], _: Limits) -> Option<Result<Vec<u8>, ReadError>> {
+    fn pack(&self, files: &[File], _: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
         files.iter().any(|file| file.name == METADATA).then(|| Ok(package::pack(files)?))
     }
 
@@ -88,6 +88,6 @@ fn files<'c>(content: &'c Content) -> Result<&'c [File], ReadError> {
     if let Content::Tree(files) = content { Ok(files) } else { Err(package::no_chart().into()) }
 }
 
-fn load(content: &Content, limits: Limits) -> Result<Chart, ReadError> {
-    Loader::new(limits).load(files(content)?)
+fn load(content: &Content, budget: &Budget) -> Result<Chart, ReadError> {
+    Loader::new(budget).load(files(content)?)
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use wildmatch::WildMatch;
 
 use super::chart::METADATA;
-use crate::budget::{Limits, MIB};
+use crate::budget::{Budget, MIB};
 use crate::read::{Document, File, InputError};
 
 /// Helm's own limit.
@@ -64,10 +64,10 @@ pub fn pack(files: &[File]) -> Result<Vec<u8>, InputError> {
 }
 
 /// One JSON object that is the same for a folder and its package, in which Helm respells the metadata.
-pub fn substance(files: &[File], limits: Limits) -> Result<String, InputError> {
+pub fn substance(files: &[File], budget: &Budget) -> Result<String, InputError> {
     let content = |file: &File| {
         let is_respelled = file.name.ends_with(METADATA) || file.name.ends_with(".lock");
-        let parsed = is_respelled.then(|| Document::new(&file.bytes, limits).ok()?.parse().ok()).flatten();
+        let parsed = is_respelled.then(|| Document::new(&file.bytes, budget).ok()?.parse().ok()).flatten();
         (file.name.clone(), parsed.unwrap_or_else(|| blake3::hash(&file.bytes).to_string().into()))
     };
     Ok(Value::from(Map::from_iter(contents(files)?.iter().map(content))).to_string())

@@ -9,7 +9,7 @@ use super::chart::{Chart, SCHEMA};
 use super::parts::{Part, Release};
 use super::template::HOLE;
 use super::{Helm, kube_version, manifests, trace};
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::formats::ReadError;
 use crate::formats::reader::is_data_file;
 use crate::model::templated::{Gap, Key, Layout, PartSchema, Templated, value_at};
@@ -26,7 +26,7 @@ pub fn values_entity() -> EntityId {
     EntityId::new(EntityKind::Values, "")
 }
 
-pub fn read(helm: &Helm, chart: &Chart, limits: Limits) -> Result<Schema, ReadError> {
+pub fn read(helm: &Helm, chart: &Chart, budget: &Budget) -> Result<Schema, ReadError> {
     let mut release = Release::of(chart);
     let templates = release.templates();
     let Release { parts, defaults, mut gaps } = release;
@@ -43,7 +43,7 @@ pub fn read(helm: &Helm, chart: &Chart, limits: Limits) -> Result<Schema, ReadEr
     );
 
     let sketches = rendered().filter_map(|file| Some((&*file.name, manifests::definitions(file, &defines)?)));
-    let mut schema = definitions(helm, &parts, sketches.collect(), limits)?;
+    let mut schema = definitions(helm, &parts, sketches.collect(), budget)?;
     schema.address = Some(chart.name.to_lowercase().into());
     schema.not_checked.insert(0, NotChecked::BlindSpot(NOT_SHOWN));
     schema.not_checked.extend(unfollowed(&gaps));
@@ -52,7 +52,7 @@ pub fn read(helm: &Helm, chart: &Chart, limits: Limits) -> Result<Schema, ReadEr
     let mut shapes = ShapesBuilder::from(std::mem::take(&mut schema.shapes));
     let input = Some(shape(&traced.keys, &defaults, &mut shapes));
     schema.shapes = shapes.finish();
-    let schemas = parts.iter().filter_map(|part| part_schema(helm, part, limits).transpose());
+    let schemas = parts.iter().filter_map(|part| part_schema(helm, part, budget).transpose());
     let templated = Templated {
         keys: traced.keys,
         guards: traced.guards,
@@ -103,9 +103,9 @@ fn drop_templates_of_applications(gaps: &mut Vec<Gap>, defaults: &Value) {
     );
 }
 
-fn part_schema(helm: &Helm, part: &Part, limits: Limits) -> Result<Option<PartSchema>, ReadError> {
+fn part_schema(helm: &Helm, part: &Part, budget: &Budget) -> Result<Option<PartSchema>, ReadError> {
     let Some(file) = &part.chart.schema else { return Ok(None) };
-    let read = || helm.values_schemas.read_schema(&Content::new(&file.bytes, limits)?, None, limits);
+    let read = || helm.values_schemas.read_schema(&Content::new(&file.bytes, budget)?, None, budget);
     match read() {
         Ok(schema) => {
             Ok(Some(PartSchema { place: part.place.clone(), is_applied: part.is_enabled.clone(), schema }))
@@ -123,18 +123,18 @@ fn definitions(
     helm: &Helm,
     parts: &[Part],
     sketches: Vec<(&str, String)>,
-    limits: Limits,
+    budget: &Budget,
 ) -> Result<Schema, ReadError> {
     let mut bundle = Bundle::default();
     for part in parts {
         for file in part.chart.crds.iter().filter(|file| is_data_file(&file.name)) {
             let name = format!("{}{}", part.folder, file.name);
-            bundle.add(&file.bytes, limits).map_err(|cause| ReadError::InFile { name, cause })?;
+            bundle.add(&file.bytes, budget).map_err(|cause| ReadError::InFile { name, cause })?;
         }
     }
     let (never_upgraded, mut unread) = (bundle.definitions.len(), Vec::new());
     for (name, sketch) in &sketches {
-        if bundle.add(sketch.as_bytes(), limits).is_err() {
+        if bundle.add(sketch.as_bytes(), budget).is_err() {
             unread.push((*name).to_owned());
         }
     }
@@ -145,7 +145,7 @@ fn definitions(
         }
         let stream =
             format!("[{}]", Vec::from_iter(definitions.iter().map(|(_, json)| json.as_str())).join(","));
-        helm.definitions.read_schema(&Content::Document(Document::excerpt(&stream)), None, limits)
+        helm.definitions.read_schema(&Content::Document(Document::excerpt(&stream)), None, budget)
     };
     // A hole may stand where a definition needs something else than a string.
     let mut schema = read(&bundle.definitions).or_else(|_| {
@@ -181,8 +181,8 @@ struct Manifest<'a> {
 }
 
 impl Bundle {
-    fn add(&mut self, bytes: &[u8], limits: Limits) -> Result<(), InputError> {
-        let document = match Document::new(bytes, limits) {
+    fn add(&mut self, bytes: &[u8], budget: &Budget) -> Result<(), InputError> {
+        let document = match Document::new(bytes, budget) {
             Err(InputError::Empty) => return Ok(()),
             document => document?,
         };

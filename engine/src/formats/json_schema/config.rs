@@ -1,6 +1,6 @@
 //! Config files, and the copies of them that another tool's state keeps.
 
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::documents::{Booleans, Data, DocumentKind, Instance, Recognised, Role, Selector, Text, Tree};
 use crate::formats::Reader;
 use crate::model::{EntityId, EntityKind};
@@ -12,8 +12,13 @@ pub const STORED_CONFIG: DocumentKind = DocumentKind {
     completed_by: &[CONFIG.name],
 };
 
-pub fn read(text: &Text, hosts: &[&dyn Reader], limits: Limits, instances: &mut Vec<Instance>) -> Recognised {
-    let mut documents = text.documents(Booleans::Strict, limits)?;
+pub fn read(
+    text: &Text,
+    hosts: &[&dyn Reader],
+    budget: &Budget,
+    instances: &mut Vec<Instance>,
+) -> Recognised {
+    let mut documents = text.documents(Booleans::Strict, budget)?;
     if let Some(copies) =
         documents.last().and_then(|last| hosts.iter().find_map(|host| host.kept_configs(last)))
     {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::KEYWORDS;
 use super::linking::{Linked, Part};
-use crate::budget::{Limits, MIB};
+use crate::budget::{Budget, MIB};
 use crate::formats::{Neighbours, ReadError};
 use crate::read::{Document, File, InputError, Unique};
 
@@ -24,13 +24,13 @@ pub fn is_part(name: &str) -> bool {
     [".json", ".yaml", ".yml"].iter().any(|ending| name.ends_with(ending))
 }
 
-pub fn holds_schema(files: &[File], limits: Limits) -> bool {
-    parts(files, limits).is_ok_and(|parts| parts.iter().any(is_schema))
+pub fn holds_schema(files: &[File], budget: &Budget) -> bool {
+    parts(files, budget).is_ok_and(|parts| parts.iter().any(is_schema))
 }
 
 /// The files of a folder or an archive as one schema, unless none of them is one.
-pub fn bundle(files: &[File], limits: Limits) -> Option<Result<String, ReadError>> {
-    let parts = match parts(files, limits) {
+pub fn bundle(files: &[File], budget: &Budget) -> Option<Result<String, ReadError>> {
+    let parts = match parts(files, budget) {
         Ok(parts) if !parts.iter().any(is_schema) => return None,
         Ok(parts) => parts,
         Err(error) => return Some(Err(error)),
@@ -43,7 +43,7 @@ pub fn bundle(files: &[File], limits: Limits) -> Option<Result<String, ReadError
 pub fn with_neighbours(
     file: &File,
     neighbours: &Neighbours,
-    limits: Limits,
+    budget: &Budget,
 ) -> Option<Result<String, ReadError>> {
     let reference = Regex::new(REFERENCE).expect("the pattern is valid");
     let mut files = vec![file.clone()];
@@ -51,8 +51,10 @@ pub fn with_neighbours(
     let (mut next, mut size) = (0, 0);
     while let Some(current) = files.get(next) {
         size += current.bytes.len();
-        if size > limits.max_file_bytes() {
-            return Some(Err(InputError::TooLarge { limit_mib: limits.max_file_bytes() / MIB }.into()));
+        if size > budget.limits.max_file_bytes() {
+            return Some(
+                Err(InputError::TooLarge { limit_mib: budget.limits.max_file_bytes() / MIB }.into()),
+            );
         }
         for name in mentioned(current, &reference) {
             if asked.len() < MAX_NEIGHBOURS && asked.insert(name.clone()) {
@@ -64,7 +66,7 @@ pub fn with_neighbours(
     if files.len() == 1 {
         return None;
     }
-    let parts: Result<Vec<Part>, _> = files.iter().map(|file| part(file, &file.name, limits)).collect();
+    let parts: Result<Vec<Part>, _> = files.iter().map(|file| part(file, &file.name, budget)).collect();
     Some(parts.map(|parts| Linked::new(parts).into_bundle(0, false).to_string()))
 }
 
@@ -92,7 +94,7 @@ fn beside(name: &str, path: &str) -> Option<String> {
 }
 
 /// They are named from the deepest directory that holds them all, so that it does not matter how they were packed.
-fn parts(files: &[File], limits: Limits) -> Result<Vec<Part>, ReadError> {
+fn parts(files: &[File], budget: &Budget) -> Result<Vec<Part>, ReadError> {
     let is_hidden = |name: &str| name.rsplit('/').next().is_some_and(|last| last.starts_with('.'));
     let is_wanted =
         |file: &&File| is_part(&file.name) && !is_hidden(&file.name) && !file.bytes.trim_ascii().is_empty();
@@ -100,11 +102,11 @@ fn parts(files: &[File], limits: Limits) -> Result<Vec<Part>, ReadError> {
     let Some(first) = files.first() else { return Ok(Vec::new()) };
     let mut directories = first.name.rmatch_indices('/').map(|(slash, _)| &first.name[..=slash]);
     let top = directories.find(|top| files.iter().all(|file| file.name.starts_with(top))).map_or(0, str::len);
-    files.iter().map(|file| part(file, &file.name[top..], limits)).collect()
+    files.iter().map(|file| part(file, &file.name[top..], budget)).collect()
 }
 
-fn part(file: &File, name: &str, limits: Limits) -> Result<Part, ReadError> {
-    let content = Document::new(&file.bytes, limits).and_then(|document| document.parse::<Unique>());
+fn part(file: &File, name: &str, budget: &Budget) -> Result<Part, ReadError> {
+    let content = Document::new(&file.bytes, budget).and_then(|document| document.parse::<Unique>());
     let content = content.map_err(|cause| ReadError::InFile { name: file.name.clone(), cause })?.0;
     Ok(Part { name: name.to_owned(), content })
 }

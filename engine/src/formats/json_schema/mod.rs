@@ -11,7 +11,7 @@ mod unevaluated;
 mod validator;
 
 use super::reader::is_data_file;
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
 use crate::formats::{Neighbours, ReadError, Reader, Recognition, Substance};
 use crate::model::Schema;
@@ -43,11 +43,11 @@ impl Reader for JsonSchema {
         "`$schema`, `type` or `properties` (JSON Schema)"
     }
 
-    fn recognise(&self, content: &Content, is_named: bool, limits: Limits) -> Option<Recognition> {
+    fn recognise(&self, content: &Content, is_named: bool, budget: &Budget) -> Option<Recognition> {
         let document = match content {
             Content::Document(document) => document,
             Content::Tree(files) => {
-                return (is_named || folder::holds_schema(files, limits)).then_some(Recognition::Likely);
+                return (is_named || folder::holds_schema(files, budget)).then_some(Recognition::Likely);
             }
         };
         let can_be_one = document.is_object() || matches!(document.json().trim(), "true" | "false");
@@ -55,10 +55,10 @@ impl Reader for JsonSchema {
             .then_some(Recognition::Likely)
     }
 
-    fn read_schema(&self, content: &Content, _: Option<&str>, limits: Limits) -> Result<Schema, ReadError> {
+    fn read_schema(&self, content: &Content, _: Option<&str>, budget: &Budget) -> Result<Schema, ReadError> {
         match content {
             Content::Document(document) => schema::read(document),
-            Content::Tree(files) => schema::read(&Document::excerpt(&bundled(files, limits)?)),
+            Content::Tree(files) => schema::read(&Document::excerpt(&bundled(files, budget)?)),
         }
     }
 
@@ -66,11 +66,11 @@ impl Reader for JsonSchema {
         &self,
         content: &'c Content,
         _: Option<&str>,
-        limits: Limits,
+        budget: &Budget,
     ) -> Result<Substance<'c>, ReadError> {
         let json = match content {
             Content::Document(document) => document.json().into(),
-            Content::Tree(files) => bundled(files, limits)?.into(),
+            Content::Tree(files) => bundled(files, budget)?.into(),
         };
         Ok(Substance { filed_under: None, json })
     }
@@ -79,17 +79,17 @@ impl Reader for JsonSchema {
         folder::is_part(name)
     }
 
-    fn pack(&self, files: &[File], limits: Limits) -> Option<Result<Vec<u8>, ReadError>> {
-        Some(folder::bundle(files, limits)?.map(String::into_bytes))
+    fn pack(&self, files: &[File], budget: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
+        Some(folder::bundle(files, budget)?.map(String::into_bytes))
     }
 
     fn gather(
         &self,
         file: &File,
         neighbours: &Neighbours,
-        limits: Limits,
+        budget: &Budget,
     ) -> Option<Result<Vec<u8>, ReadError>> {
-        Some(folder::with_neighbours(file, neighbours, limits)?.map(String::into_bytes))
+        Some(folder::with_neighbours(file, neighbours, budget)?.map(String::into_bytes))
     }
 
     fn document_kinds(&self) -> &'static [&'static DocumentKind] {
@@ -102,11 +102,11 @@ impl Reader for JsonSchema {
 
     fn read_documents(&self, files: &[File], budget: &Budget) -> Workspace {
         Workspace::read(files, budget, |_, text, workspace| {
-            config::read(text, self.hosts, budget.limits, &mut workspace.instances)
+            config::read(text, self.hosts, budget, &mut workspace.instances)
         })
     }
 }
 
-fn bundled(files: &[File], limits: Limits) -> Result<String, ReadError> {
-    folder::bundle(files, limits).unwrap_or(Err(ReadError::NoSchemaInFolder))
+fn bundled(files: &[File], budget: &Budget) -> Result<String, ReadError> {
+    folder::bundle(files, budget).unwrap_or(Err(ReadError::NoSchemaInFolder))
 }

@@ -9,7 +9,7 @@ mod spec;
 mod stack;
 
 use super::reader::is_data_file;
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
 use crate::formats::{ReadError, Reader, Recognition};
 use crate::model::Schema;
@@ -26,7 +26,7 @@ impl Reader for Pulumi {
         "`name` with `resources` (Pulumi)"
     }
 
-    fn recognise(&self, content: &Content, is_named: bool, _: Limits) -> Option<Recognition> {
+    fn recognise(&self, content: &Content, is_named: bool, _: &Budget) -> Option<Recognition> {
         let has = |key| content.has_key(key);
         let not_a_schema = |found| Some(Recognition::NotASchema { found, advice: HOW_TO_DUMP });
         if has("deployment") || has("checkpoint") {
@@ -38,7 +38,7 @@ impl Reader for Pulumi {
         }
     }
 
-    fn read_schema(&self, content: &Content, _: Option<&str>, _: Limits) -> Result<Schema, ReadError> {
+    fn read_schema(&self, content: &Content, _: Option<&str>, _: &Budget) -> Result<Schema, ReadError> {
         lower::read(content.document()?)
     }
 
@@ -51,11 +51,9 @@ impl Reader for Pulumi {
     }
 
     fn read_documents(&self, files: &[File], budget: &Budget) -> Workspace {
-        Workspace::read(files, budget, |name, text, workspace| {
-            match program::parse(name, text, budget.limits)? {
-                Some(document) => Ok(program::read(&document, workspace)),
-                None => stack::read(text, &mut workspace.instances),
-            }
+        Workspace::read(files, budget, |name, text, workspace| match program::parse(name, text, budget)? {
+            Some(document) => Ok(program::read(&document, workspace)),
+            None => stack::read(text, &mut workspace.instances),
         })
     }
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::interpolation::{references, sole_reference};
 use super::reference::entity_of;
 use super::stack::STACK_NAME;
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::documents::{
     Accessor, Booleans, Data, Detour, DocumentKind, Form, Instance, Operator, Position, Purpose, Read, Role,
     Selector, Text, Tree, Unreadable, Workspace,
@@ -30,13 +30,13 @@ pub fn is_program_file(name: &str) -> bool {
 }
 
 /// The result is none for a file that may be a stack's state.
-pub fn parse(name: &str, text: &Text, limits: Limits) -> Result<Option<Tree>, Unreadable> {
+pub fn parse(name: &str, text: &Text, budget: &Budget) -> Result<Option<Tree>, Unreadable> {
     let is_named = is_program_file(name);
     if !is_named && (text.is_json() || name.ends_with(".json")) {
         return Ok(None);
     }
     let declares = |document: &Tree| SECTIONS.iter().any(|&key| document.get(key).is_some_and(Tree::is_map));
-    match text.documents(Booleans::Strict, limits).map(|documents| documents.into_iter().find(declares)) {
+    match text.documents(Booleans::Strict, budget).map(|documents| documents.into_iter().find(declares)) {
         Ok(None) if is_named => Err(Unreadable::other_kind(
             None,
             "the project declares no resources in YAML; for another language, run `pulumi stack export`",

@@ -10,7 +10,7 @@ pub use requirements::{Address, locked_providers};
 
 use self::files::{CODE, INSTALLED, LOCK_FILE, PLAN, Project, STATE, Sources, TEMPLATE, Templates};
 use crate::apply::EditLog;
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{DocumentKind, Text, Tree, Unreadable, Workspace};
 use crate::formats::{
     BumpError, Bumps, Projects, ReadError, Reader, Recognition, Requirements, Rewriting, Rewritten, Substance,
@@ -30,7 +30,7 @@ impl Reader for Terraform {
         "`provider_schemas` (Terraform)"
     }
 
-    fn recognise(&self, content: &Content, _: bool, _: Limits) -> Option<Recognition> {
+    fn recognise(&self, content: &Content, _: bool, _: &Budget) -> Option<Recognition> {
         let has = |key| content.has_key(key);
         if has(DUMP) || has(RELEASE_FILE) {
             return Some(Recognition::Schema);
@@ -47,7 +47,12 @@ impl Reader for Terraform {
         Some(Recognition::NotASchema { found, advice: HOW_TO_DUMP })
     }
 
-    fn read_schema(&self, content: &Content, provider: Option<&str>, _: Limits) -> Result<Schema, ReadError> {
+    fn read_schema(
+        &self,
+        content: &Content,
+        provider: Option<&str>,
+        _: &Budget,
+    ) -> Result<Schema, ReadError> {
         let document = content.document()?;
         if content.has_key(DUMP) {
             schema::read_dump(document, provider)
@@ -60,7 +65,7 @@ impl Reader for Terraform {
         &self,
         content: &'c Content,
         provider: Option<&str>,
-        _: Limits,
+        _: &Budget,
     ) -> Result<Substance<'c>, ReadError> {
         let document = content.document()?;
         if !content.has_key(DUMP) {

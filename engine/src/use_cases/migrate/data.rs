@@ -130,7 +130,7 @@ impl<'m> DataMigration<'m> {
         }
         // Comments would be lost.
         if serde_json::from_str::<Value>(&original).is_ok_and(|whole| whole == instance.value.to_value()) {
-            Draft::Json { original, edited: None }
+            Draft::Json { original: original.into_owned(), edited: None }
         } else {
             Draft::Fixed
         }

@@ -13,7 +13,7 @@ use self::patch::Outcome;
 use super::allowance::{Allowance, Exhausted};
 use super::manifests::Contents;
 use super::object::Object;
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::read::File;
 
 const MAX_DEPTH: usize = 64;
@@ -30,10 +30,10 @@ pub struct Built {
 pub fn build(
     files: &[File],
     mut contents: Vec<Contents>,
-    limits: Limits,
+    budget: &Budget,
     allowance: &mut Allowance,
 ) -> Built {
-    let (overlays, mut exhausted) = match overlay::read_all(files, &contents, limits, allowance) {
+    let (overlays, mut exhausted) = match overlay::read_all(files, &contents, budget, allowance) {
         Ok(overlays) => (overlays, None),
         Err(exhausted) => (Vec::new(), Some(exhausted)),
     };

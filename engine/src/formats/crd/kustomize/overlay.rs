@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::patch::Patch;
-use crate::budget::Limits;
+use crate::budget::Budget;
 use crate::documents::{Booleans, Position, Tree};
 use crate::formats::crd::allowance::{Allowance, Exhausted};
 use crate::formats::crd::manifests::Contents;
@@ -41,10 +41,10 @@ impl Overlay {
 pub fn read_all(
     files: &[File],
     contents: &[Contents],
-    limits: Limits,
+    budget: &Budget,
     allowance: &mut Allowance,
 ) -> Result<Vec<Overlay>, Exhausted> {
-    let mut reader = OverlayReader { contents, limits, allowance, by_path: HashMap::default() };
+    let mut reader = OverlayReader { contents, budget, allowance, by_path: HashMap::default() };
     let mut kustomizations = Vec::new();
     for (index, (file, contents)) in files.iter().zip(contents).enumerate() {
         reader.by_path.insert(join("", &file.name), Resource::File(index));
@@ -82,7 +82,7 @@ pub fn read_all(
 
 struct OverlayReader<'r> {
     contents: &'r [Contents],
-    limits: Limits,
+    budget: &'r Budget,
     allowance: &'r mut Allowance,
     by_path: HashMap<String, Resource>,
 }
@@ -110,7 +110,7 @@ impl OverlayReader<'_> {
                 _ => {
                     let inline = entry.get("patch").unwrap_or(entry);
                     inline
-                        .embedded_documents(Booleans::Loose, self.limits)
+                        .embedded_documents(Booleans::Loose, self.budget)
                         .and_then(Result::ok)
                         .unwrap_or_default()
                 }

@@ -105,7 +105,7 @@ fn embedded(holder: &Tree, files: &Files) -> Option<Tree> {
         tree.children_mut().for_each(|child| shift(child, by));
     }
     let documents =
-        Text::new(holder.text()?, holder.at.file).documents(Booleans::Lenient, files.limits).ok()?;
+        Text::new(holder.text()?, holder.at.file).documents(Booleans::Lenient, files.budget).ok()?;
     let mut values = documents.into_iter().next().unwrap_or(Tree::new(holder.at, Data::Map(Vec::new())));
     shift(&mut values, holder.at);
     values.at = holder.at;

@@ -6,7 +6,7 @@ mod layers;
 use self::layers::Layers;
 use super::chart::{METADATA, REQUIREMENTS, VALUES};
 use super::schema::values_entity;
-use crate::budget::{Budget, Limits};
+use crate::budget::Budget;
 use crate::documents::{
     Booleans, Data, DocumentKind, Instance, Owner, Position, Role, Selector, Tree, Unreadable, Workspace,
 };
@@ -30,7 +30,7 @@ struct Files<'f> {
     files: &'f [File],
     /// Those of each file.
     documents: Vec<Vec<Tree>>,
-    limits: Limits,
+    budget: &'f Budget,
 }
 
 /// One installation of a chart.
@@ -45,14 +45,14 @@ struct Release {
 pub fn read(files: &[File], budget: &Budget) -> Workspace {
     let mut documents = vec![Vec::new(); files.len()];
     let mut workspace = Workspace::read(files, budget, |name, text, _| {
-        let parsed = text.documents(Booleans::Lenient, budget.limits).map_err(|unreadable| Unreadable {
+        let parsed = text.documents(Booleans::Lenient, budget).map_err(|unreadable| Unreadable {
             is_other_kind: name.split('/').any(|folder| folder == "templates"),
             ..unreadable
         })?;
         documents[text.line(1).file as usize] = parsed;
         Ok(&VALUES_FILE)
     });
-    let all = Files { files, documents, limits: budget.limits };
+    let all = Files { files, documents, budget };
 
     let mut releases = Vec::new();
     let mut is_taken = vec![false; files.len()];
