@@ -19,6 +19,7 @@ macro_rules! display_as_serialized {
 
 // What all others may need.
 pub mod budget;
+pub mod origin;
 pub mod threads;
 pub mod version;
 
