@@ -96,9 +96,9 @@ impl From<KubernetesVersion> for String {
     }
 }
 
-/// The limits on the files that this process reads.
+/// The limits on the files that this process reads, and on its work with them.
 #[derive(Clone, Copy, clap::Args)]
-#[command(next_help_heading = "Limits on files")]
+#[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
     /// The most that one file may hold, decompressed. Real Pulumi schemas reach 184 MB
     #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_FILE_MIB", value_name = "MIB", default_value_t = Limits::DEFAULT.max_file_mib)]
@@ -106,11 +106,17 @@ pub struct LimitOptions {
     /// How many values YAML aliases may add to all the files of a check
     #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_ALIAS_NODES", value_name = "COUNT", default_value_t = Limits::DEFAULT.max_alias_nodes)]
     max_alias_nodes: u32,
+    /// How many steps one check may take; what is left then is undecided
+    #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_STEPS", value_name = "COUNT", default_value_t = Limits::DEFAULT.max_steps)]
+    max_steps: usize,
+    /// How much memory the searches and validators of one check may take
+    #[arg(long, global = true, hide_short_help = true, env = "SCHEMAGATE_MAX_WORK_MIB", value_name = "MIB", default_value_t = Limits::DEFAULT.max_work_mib)]
+    max_work_mib: u32,
 }
 
 impl From<LimitOptions> for Limits {
-    fn from(LimitOptions { max_file_mib, max_alias_nodes }: LimitOptions) -> Self {
-        Self { max_file_mib, max_alias_nodes }
+    fn from(LimitOptions { max_file_mib, max_alias_nodes, max_steps, max_work_mib }: LimitOptions) -> Self {
+        Self { max_file_mib, max_alias_nodes, max_steps, max_work_mib }
     }
 }
 

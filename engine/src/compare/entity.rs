@@ -1,13 +1,13 @@
 //! Compares one entity: walks its three sides, and turns what they saw into one cause for each change.
 
-use super::explore::{Exhausted, Explorer};
+use super::explore::Explorer;
 use super::lint::{self, Linter};
 use super::moves::{Found, Successor};
 use super::proof::{Judges, Prover};
 use super::sighting::{Clue, Placed, into_causes, merge_by_place};
 use super::walk::{Pair, Versions};
 use super::{Options, api_versions, context, entity_facts, moves, templated};
-use crate::budget::Budget;
+use crate::budget::{Budget, Exhausted};
 use crate::changes::{Cause, Change, Standing};
 use crate::model::{
     Affects, Class, Confidence, Entity, EntityId, EntityKind, Member, Name, Named, Node, Path, Rename,
@@ -162,7 +162,7 @@ impl<'a> Comparison<'a> {
 
         let renames = self.renames(before, new);
         let seen = match old.templated.as_deref().zip(new.templated.as_deref()) {
-            Some(_) if self.budget.is_cancelled() => return Err(Exhausted),
+            Some(_) if let Err(limit) = self.budget.spend(0) => return Err(limit),
             Some((old, new)) => templated::changes(old, new, &renames, self.options, &self.budget),
             None => self.shapes(id, &renames, &roots, judges, MAX_NESTED_MOVES)?,
         };

@@ -9,15 +9,12 @@ use foldhash::HashMap;
 
 use super::sighting::{Placed, Sighting};
 use super::walk::Pair;
-use crate::budget::Budget;
+use crate::budget::{Budget, Exhausted};
 use crate::model::Path;
 
 const MAX_OTHER_PATHS: usize = 100;
-/// Counted in steps along an edge. Two majors of the largest providers take a few million.
-const MAX_STEPS: usize = 60_000_000;
-
-#[derive(Debug)]
-pub struct Exhausted;
+/// An edge is followed, or kept as a part of a path. Two majors of the largest providers have a few million.
+const STEPS_PER_EDGE: usize = 4;
 
 /// What examining one pair gives: changes and further pairs, each at a path from it.
 #[derive(Default)]
@@ -69,27 +66,12 @@ impl Places {
 
 pub struct Explorer<'a> {
     steps: HashMap<Pair, Rc<Examined<'a>>>,
-    meter: Meter,
-}
-
-struct Meter {
-    steps_left: usize,
     budget: Budget,
-}
-
-impl Meter {
-    fn spend(&mut self, work: usize) -> Result<(), Exhausted> {
-        if self.budget.is_cancelled() {
-            return Err(Exhausted);
-        }
-        self.steps_left = self.steps_left.checked_sub(work).ok_or(Exhausted)?;
-        Ok(())
-    }
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(budget: &Budget) -> Self {
-        Self { steps: HashMap::default(), meter: Meter { steps_left: MAX_STEPS, budget: budget.clone() } }
+        Self { steps: HashMap::default(), budget: budget.clone() }
     }
 
     /// Every change that `root` leads to, each once, with the paths that reach it.
@@ -102,7 +84,7 @@ impl<'a> Explorer<'a> {
         let mut numbers: HashMap<Pair, usize> = [(root, 0)].into_iter().collect();
         while let Some(&key) = graph.pairs.get(graph.steps.len()) {
             let step = Rc::clone(self.steps.entry(key).or_insert_with(|| Rc::new(examine(key))));
-            self.meter.spend(1 + step.next.len())?;
+            self.budget.spend(STEPS_PER_EDGE * (1 + step.next.len()))?;
             let number = |&(_, next): &(Path, Pair)| {
                 *numbers.entry(next).or_insert_with(|| {
                     graph.pairs.push(next);
@@ -112,7 +94,7 @@ impl<'a> Explorer<'a> {
             graph.targets.push(step.next.iter().map(number).collect());
             graph.steps.push(step);
         }
-        graph.place_changes(&mut self.meter)
+        graph.place_changes(&self.budget)
     }
 }
 
@@ -133,19 +115,21 @@ struct Trail {
 }
 
 impl<'a> Reached<'a> {
-    fn place_changes(&self, meter: &mut Meter) -> Result<Vec<Placed<'a>>, Exhausted> {
+    fn place_changes(&self, budget: &Budget) -> Result<Vec<Placed<'a>>, Exhausted> {
         let leads_to_change = self.leads_to_change();
         if !leads_to_change[0] {
             return Ok(Vec::new());
         }
-        let (trails, by_pair) = self.shortest_trails(&leads_to_change, meter)?;
+        let (trails, by_pair) = self.shortest_trails(&leads_to_change, budget)?;
         let counts = self.count_paths();
 
         let mut placed = Vec::new();
         for (pair, step) in self.steps.iter().enumerate().filter(|(_, step)| !step.changes.is_empty()) {
             let paths: Vec<Path> = by_pair[pair].iter().map(|&trail| self.path(&trails, trail)).collect();
             let Some((shortest, others)) = paths.split_first() else { continue };
-            meter.spend(step.changes.len() * paths.iter().map(|path| path.len()).sum::<usize>())?;
+            budget.spend(
+                STEPS_PER_EDGE * step.changes.len() * paths.iter().map(|path| path.len()).sum::<usize>(),
+            )?;
             let listed = others.len() as u64;
             let other_count = if others.len() < MAX_OTHER_PATHS {
                 listed
@@ -185,7 +169,7 @@ impl<'a> Reached<'a> {
     fn shortest_trails(
         &self,
         wanted: &[bool],
-        meter: &mut Meter,
+        budget: &Budget,
     ) -> Result<(Vec<Trail>, Vec<Vec<usize>>), Exhausted> {
         let mut trails = vec![Trail { pair: 0, from: None, edge: 0 }];
         let mut by_pair = vec![Vec::new(); self.steps.len()];
@@ -194,7 +178,7 @@ impl<'a> Reached<'a> {
         while let Some(from) = queue.pop_front() {
             let passed: Vec<usize> = ancestry(&trails, from).map(|trail| trail.pair).collect();
             let targets = &self.targets[trails[from].pair];
-            meter.spend(passed.len() + targets.len())?;
+            budget.spend(STEPS_PER_EDGE * (passed.len() + targets.len()))?;
             for (edge, &pair) in targets.iter().enumerate() {
                 if wanted[pair] && by_pair[pair].len() <= MAX_OTHER_PATHS && !passed.contains(&pair) {
                     by_pair[pair].push(trails.len());
@@ -263,6 +247,7 @@ fn ancestry(trails: &[Trail], last: usize) -> impl Iterator<Item = Trail> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::budget::Limits;
     use crate::model::{ShapesBuilder, Side};
     use crate::rules::BecameRequired;
 
@@ -298,8 +283,7 @@ mod tests {
 
     #[test]
     fn work_past_the_budget_is_refused() {
-        let mut explorer = Explorer::new(&Budget::default());
-        explorer.meter.steps_left = 1000;
-        assert!(explore_doubling(40, explorer).is_err());
+        let explorer = Explorer::new(&Budget::new(Limits { max_steps: 1000, ..Limits::DEFAULT }));
+        assert_eq!(explore_doubling(40, explorer).err(), Some(Exhausted::Steps(1000)));
     }
 }

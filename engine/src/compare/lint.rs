@@ -1,11 +1,11 @@
 //! Faults within one version: values that stand in for each other and disagree in shape, and what the reader found.
 
 use super::api_versions;
-use super::explore::{Examined, Exhausted, Explorer};
+use super::explore::{Examined, Explorer};
 use super::sighting::{Placed, Sighting, merge_by_place};
 use super::templated;
 use super::walk::Pair;
-use crate::budget::Budget;
+use crate::budget::{Budget, Exhausted};
 use crate::changes::{Change, Standing};
 use crate::model::{EntityKind, Kind, Mismatch, Named, Node, Path, Platform, Schema, Side};
 use crate::rules::{Detail, ShapeMismatch};

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use super::explore::{Exhausted, Places};
+use super::explore::Places;
 use super::validated::Route;
+use crate::budget::Exhausted;
 use crate::changes::{Cause, Change};
 use crate::logic::solver::Documents;
 use crate::model::{EntityId, Field, Node, Path, ShapeId};
@@ -143,7 +144,7 @@ impl Placed<'_> {
 pub fn into_causes(changes: Result<Vec<Placed>, Exhausted>, entity: &EntityId) -> Vec<Cause> {
     match changes {
         Ok(changes) => changes.into_iter().map(|placed| placed.into_cause(entity)).collect(),
-        Err(Exhausted) => vec![Cause::of_entity(entity, BudgetExhausted)],
+        Err(limit) => vec![Cause::of_entity(entity, BudgetExhausted(limit))],
     }
 }
 

@@ -1,16 +1,17 @@
 use super::{Definition, Doc, Encounter, Impact, Nature, Wording};
+use crate::budget::Exhausted;
 use crate::model::{Affects, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct BudgetExhausted;
+pub struct BudgetExhausted(pub Exhausted);
 
 impl Definition for BudgetExhausted {
     const DOC: Doc = Doc {
         id: "budget-exhausted",
-        meaning: "An entity was too intricate to check within the work budget.",
+        meaning: "An entity or a document was too intricate to check within the work budget. The message names the limit.",
         hurts: "Unknown, so the finding is undecided.",
         example: "Thousands of types that all refer to each other changed at once.",
-        remedy: "Compare this entity on its own, or review it by hand.",
+        remedy: "Check it on its own, raise the limit, or review it by hand.",
     };
     const NATURE: Nature = Nature::Change;
 
@@ -27,6 +28,6 @@ impl Definition for BudgetExhausted {
     }
 
     fn wording(&self) -> Wording {
-        Wording::new("could not be checked within the work budget")
+        Wording::new(format!("could not be checked within {}", self.0))
     }
 }

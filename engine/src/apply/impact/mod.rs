@@ -150,8 +150,8 @@ impl<'a> Assessment<'a> {
     }
 
     fn instance(&mut self, changes: &EntityChanges, instance: &Instance, earlier: &[&Instance]) {
-        if self.budget.is_cancelled() {
-            return self.tally.add_cause(Cause::of_entity(changes.id, BudgetExhausted));
+        if let Err(limit) = self.budget.spend(0) {
+            return self.tally.add_cause(Cause::of_entity(changes.id, BudgetExhausted(limit)));
         }
         // A plan's values are only there to be compared with the earlier ones.
         if instance.role != Role::Planned {
