@@ -4,9 +4,9 @@ COPY . .
 RUN cargo build --locked --release
 
 FROM debian:bookworm-slim
-# Certificates are for TLS to the database.
+# Certificates are for TLS to the database and to upstreams, and git is for `impact --base`.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends ca-certificates \
+    && apt-get install -y --no-install-recommends ca-certificates git \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 10001 schemagate
 COPY --from=build /src/target/release/schemagate /usr/local/bin/

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use schemagate_engine::budget::Limits;
 use sqlx::postgres::PgConnectOptions;
 use tokio::net::TcpListener;
-use tokio::signal::unix::{SignalKind, signal};
+
 use tokio::sync::watch;
 use tracing_subscriber::EnvFilter;
 
@@ -159,9 +159,18 @@ impl Serve {
     }
 }
 
-/// Turns true at SIGTERM or SIGINT.
+/// Turns true at SIGTERM or SIGINT, or at what Windows has in their place.
 fn stop_signal() -> Result<watch::Receiver<bool>> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    #[cfg(unix)]
+    let (mut terminate, mut interrupt) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
+    };
+    #[cfg(windows)]
+    let (mut terminate, mut interrupt) = {
+        use tokio::signal::windows::{ctrl_c, ctrl_shutdown};
+        (ctrl_shutdown()?, ctrl_c()?)
+    };
     let (stop, stopping) = watch::channel(false);
     tokio::spawn(async move {
         tokio::select! {

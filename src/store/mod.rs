@@ -2,6 +2,7 @@
 
 pub mod archive;
 mod audit;
+#[cfg_attr(not(unix), path = "cluster/unsupported.rs")]
 pub mod cluster;
 mod connections;
 mod lock;

@@ -15,7 +15,7 @@ const OTHERS_MAY_READ_AND_ENTER: u32 = 0o055;
 /// The folder with the programs, which are downloaded if the cache lacks them.
 pub async fn fetch_once(mirror: &str) -> Result<PathBuf> {
     let cache = super::default_dir("XDG_CACHE_HOME", ".cache", "/var/cache")?;
-    let name = format!("postgresql-{VERSION}-{}", target_tuple::TARGET);
+    let name = format!("postgresql-{VERSION}-{}", host_target());
     let home = cache.join(&name);
     if !home.exists() {
         let url = format!("{}/{VERSION}/{name}.tar.gz", mirror.trim_end_matches('/'));
@@ -37,6 +37,18 @@ pub async fn fetch_once(mirror: &str) -> Result<PathBuf> {
             .context("cannot unpack the archive")?;
     }
     Ok(home.join("bin"))
+}
+
+/// A static schemagate runs on any Linux, but PostgreSQL needs the C library that it was built for. The shell's
+/// program names the loader of the one that this machine has.
+fn host_target() -> String {
+    const MUSL_LOADER: &[u8] = b"/ld-musl-";
+    let shell = fs::read("/bin/sh").unwrap_or_default();
+    if shell.windows(MUSL_LOADER.len()).any(|bytes| bytes == MUSL_LOADER) {
+        target_tuple::TARGET.replace("-linux-gnu", "-linux-musl")
+    } else {
+        target_tuple::TARGET.replace("-linux-musl", "-linux-gnu")
+    }
 }
 
 /// Makes the archive's top folder `home` in one step, so that no server finds half of it.
