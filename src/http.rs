@@ -7,6 +7,10 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const READ_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub fn client() -> reqwest::Result<reqwest::Client> {
+    builder().build()
+}
+
+pub fn builder() -> reqwest::ClientBuilder {
     // The only failure is that a provider is installed already, which is as good.
     #[expect(deprecated, reason = "sqlx uses ring, and a second provider would double the TLS code")]
     let _ = rustls::crypto::ring::default_provider().install_default();
@@ -14,5 +18,4 @@ pub fn client() -> reqwest::Result<reqwest::Client> {
         .user_agent(concat!("schemagate/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(READ_TIMEOUT)
-        .build()
 }

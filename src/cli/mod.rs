@@ -5,6 +5,7 @@ mod annotate;
 mod bumps;
 mod capture;
 mod client;
+mod comment;
 mod compare;
 mod config;
 mod database;

@@ -11,6 +11,7 @@ use schemagate_engine::policy;
 use schemagate_engine::report::{Filter, GateResult, Report};
 use schemagate_engine::rules::Rule;
 
+use super::comment::{Comment, Occasion};
 use super::{Exit, config, terminal};
 use crate::options::one_of;
 use crate::render::{Checkout, Heading, Rendering, Text};
@@ -38,6 +39,8 @@ pub struct Reporting {
     /// Exit with 0 if nothing breaks, even if something is undecided
     #[arg(long)]
     allow_undecided: bool,
+    #[command(flatten)]
+    comment: Comment,
 }
 
 #[derive(Clone)]
@@ -62,14 +65,16 @@ impl Reporting {
         let checked = check.await;
         drop(progress);
         let file = self.schema_path.clone().or(heading.file);
-        self.present(&Heading { file, checkout: checkout(), ..heading }, checked)
+        self.present(&Heading { file, checkout: checkout(), ..heading }, checked).await
     }
 
-    fn present(&self, heading: &Heading, checked: Result<Report>) -> Result<Exit> {
+    async fn present(&self, heading: &Heading, checked: Result<Report>) -> Result<Exit> {
         let mut report = match checked {
             Ok(report) => report,
             Err(error) => {
-                self.emit(|rendering, _| Ok(rendering.render_failure(&format!("{error:#}"), heading)))?;
+                let failure = |rendering: Rendering| rendering.render_failure(&format!("{error:#}"), heading);
+                self.emit(|rendering, _| Ok(failure(rendering)))?;
+                self.comment.post(|| failure(Rendering::Markdown), Occasion::News).await;
                 return Err(error);
             }
         };
@@ -86,14 +91,18 @@ impl Reporting {
             rules: self.rule.clone(),
             entity: self.entity.clone(),
         };
+        let shown = |rendering: Rendering| report.showing(filter.apply(&report, rendering.shows_info()));
         self.emit(|rendering, is_for_terminal| {
-            let shown = report.showing(filter.apply(&report, rendering.shows_info()));
+            let shown = shown(rendering);
             Ok(match rendering {
                 Rendering::Text if is_for_terminal => Text(&shown).to_string(),
                 Rendering::Json => terminal::pretty_json(&shown)?,
                 _ => rendering.render(&shown, heading),
             })
         })?;
+        let markdown = || Rendering::Markdown.render(&shown(Rendering::Markdown), heading);
+        let has_no_bump = report.bumps.as_ref().is_some_and(Vec::is_empty) && report.findings.is_empty();
+        self.comment.post(markdown, if has_no_bump { Occasion::NothingToSay } else { Occasion::News }).await;
         Ok(exit_for(&report, self.allow_undecided))
     }
 
@@ -114,6 +123,7 @@ fn checkout() -> Option<Checkout> {
 
 pub fn exit_for(report: &Report, allow_undecided: bool) -> Exit {
     match report.result(allow_undecided) {
+        _ if report.unchecked_bumps().next().is_some() => Exit::CouldNotCheck,
         GateResult::Failed => Exit::FoundBreak,
         GateResult::Undecided if report.could_not_check() => Exit::CouldNotCheck,
         GateResult::Undecided => Exit::Undecided,

@@ -2,7 +2,7 @@
 
 use schemagate_engine::report::{Finding, Report};
 
-use super::{Heading, Inert, Level, headline, level, remarks, sentences};
+use super::{Heading, Inert, Level, headline, level, remarks, sentences, why_unchecked};
 
 pub fn report(report: &Report, heading: &Heading) -> String {
     let annotations = |finding: &Finding| {
@@ -24,8 +24,18 @@ pub fn report(report: &Report, heading: &Heading) -> String {
             .map(|place| command(kind, &finding.rule.to_string(), place, &sentences(finding)))
             .collect::<String>()
     };
+    let unchecked = report.unchecked_bumps().flat_map(|bump| {
+        bump.declared_at.iter().map(|at| {
+            command(
+                "error",
+                "Could not check",
+                Some((heading.in_repository(&at.file), at.line)),
+                &why_unchecked(bump),
+            )
+        })
+    });
     let closing = format!("{}. {}", report.summary, remarks(report).join(" "));
-    report.findings.iter().map(annotations).collect::<String>()
+    unchecked.chain(report.findings.iter().map(annotations)).collect::<String>()
         + &command("notice", headline(report), None, &closing)
 }
 

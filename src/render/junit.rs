@@ -3,7 +3,7 @@
 use schemagate_engine::model::Severity;
 use schemagate_engine::report::{Finding, Report};
 
-use super::{Heading, Level, escape_markup as escape, headline, level, remarks, sentences};
+use super::{Heading, Level, escape_markup as escape, headline, level, remarks, sentences, why_unchecked};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Outcome {
@@ -43,7 +43,10 @@ pub fn report(report: &Report, heading: &Heading) -> String {
     let details = std::iter::once(format!("{}: {}", headline(report), report.summary)).chain(remarks(report));
     let ran =
         Case { details: details.map(|line| escape(&line) + "\n").collect(), ..whole(Outcome::Passed, "") };
-    suite(heading, std::iter::once(ran).chain(report.findings.iter().map(case)).collect())
+    let unchecked = report
+        .unchecked_bumps()
+        .map(|bump| Case { name: bump.title.clone(), ..whole(Outcome::Error, &why_unchecked(bump)) });
+    suite(heading, std::iter::once(ran).chain(unchecked).chain(report.findings.iter().map(case)).collect())
 }
 
 pub fn failure(cause: &str, heading: &Heading) -> String {

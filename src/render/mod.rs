@@ -2,6 +2,7 @@
 
 mod checkout;
 mod github;
+mod gitlab;
 mod history;
 mod junit;
 mod markdown;
@@ -14,7 +15,7 @@ mod text;
 use std::collections::BTreeMap;
 
 use schemagate_engine::model::{EntityId, Severity};
-use schemagate_engine::report::{Finding, GateResult, Report, RulingOutcome};
+use schemagate_engine::report::{DependencyBump, Finding, GateResult, Report, RulingOutcome};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -23,6 +24,9 @@ pub use history::{UpgradeText, events};
 pub use migration::MigrationText;
 pub use outline::{Attribute, Outline};
 pub use text::{Inert, Text, explain};
+
+/// Forges refuse a result that has no file, and do not mind if that file does not exist.
+const STAND_IN_FILE: &str = "schemagate.toml";
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -36,6 +40,9 @@ pub enum Rendering {
     Junit,
     /// Annotations for GitHub Actions
     Github,
+    /// GitLab's Code Quality report
+    #[value(alias = "codequality")]
+    Gitlab,
 }
 
 /// What a report is about.
@@ -65,6 +72,7 @@ impl Rendering {
             Self::Sarif => "application/sarif+json",
             Self::Junit => "application/xml",
             Self::Github => "text/vnd.github.annotations",
+            Self::Gitlab => "text/vnd.gitlab.code-quality",
         }
     }
 
@@ -81,6 +89,7 @@ impl Rendering {
             Self::Sarif => inert_json(&sarif::report(report, heading)),
             Self::Junit => junit::report(report, heading),
             Self::Github => github::report(report, heading),
+            Self::Gitlab => inert_json(&gitlab::report(report, heading)),
         }
     }
 
@@ -92,6 +101,7 @@ impl Rendering {
             Self::Sarif => inert_json(&sarif::failure(cause)),
             Self::Junit => junit::failure(cause, heading),
             Self::Github => github::failure(cause),
+            Self::Gitlab => inert_json(&gitlab::failure(cause, heading)),
         }
     }
 }
@@ -145,6 +155,11 @@ fn sentences(finding: &Finding) -> String {
         .unwrap_or_default();
     let doubt = if finding.severity == Severity::Undecided { "Undecided: " } else { "" };
     format!("{doubt}{}: {} {}{ruling}", finding.entity, finding.message, finding.fix)
+}
+
+/// A bump that could not be checked has no finding, so this stands for it.
+fn why_unchecked(bump: &DependencyBump) -> String {
+    format!("Could not check {}: {}", bump.title, bump.reason.as_deref().unwrap_or_default())
 }
 
 /// What goes with the result: its basis, the waivers that need a look, and what was not checked.

@@ -7,11 +7,9 @@ use schemagate_engine::report::{ENGINE_VERSION, Finding, Location, Report, Rulin
 use schemagate_engine::rules::Rule;
 use serde_json::{Value, json};
 
-use super::{Heading, Inert, Level, level, remarks, sentences};
+use super::{Heading, Inert, Level, STAND_IN_FILE, level, remarks, sentences, why_unchecked};
 
 const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-/// GitHub refuses a whole log if one result has no file, and does not mind if that file does not exist.
-const STAND_IN: &str = "schemagate.toml";
 
 pub fn report(report: &Report, heading: &Heading) -> String {
     let rules: BTreeSet<Rule> = report.findings.iter().map(|finding| finding.rule).collect();
@@ -19,8 +17,11 @@ pub fn report(report: &Report, heading: &Heading) -> String {
         let doc = rule.doc();
         json!({"id": rule, "shortDescription": {"text": doc.meaning}, "help": {"text": format!("{} {}", doc.hurts, doc.remedy)}})
     };
-    let notes =
-        remarks(report).iter().map(|remark| json!({"level": "note", "message": message(remark)})).collect();
+    let errors = report.unchecked_bumps().map(|bump| ("error", why_unchecked(bump)));
+    let notes = errors
+        .chain(remarks(report).into_iter().map(|remark| ("note", remark)))
+        .map(|(level, text)| json!({"level": level, "message": message(&text)}))
+        .collect();
     let results: Vec<Value> =
         report.findings.iter().flat_map(|finding| results(finding, report, heading)).collect();
     log(rules.into_iter().map(describe).collect(), !report.could_not_check(), notes, results.into())
@@ -53,7 +54,7 @@ fn log(rules: Vec<Value>, is_successful: bool, notifications: Vec<Value>, result
 /// One for each location, since viewers show only the first of a result's.
 fn results(finding: &Finding, report: &Report, heading: &Heading) -> Vec<Value> {
     let result = |file: Option<&str>, line: u32, text: String, identity: String| {
-        let file = file.map_or_else(|| STAND_IN.to_owned(), |file| heading.in_repository(file));
+        let file = file.map_or_else(|| STAND_IN_FILE.to_owned(), |file| heading.in_repository(file));
         let location = json!({
             "physicalLocation": {"artifactLocation": {"uri": uri(&file)}, "region": {"startLine": line.max(1)}},
             "logicalLocations": [{"fullyQualifiedName": inert(format!("{} {}", finding.entity, finding.path).trim_end())}],

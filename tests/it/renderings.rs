@@ -28,6 +28,7 @@ async fn text_from_a_schema_stays_text() {
         ("sarif", "application/sarif+json"),
         ("junit", "application/xml"),
         ("github", "text/vnd.github.annotations"),
+        ("gitlab", "text/vnd.gitlab.code-quality"),
     ] {
         let by_parameter = server.get(&format!("{compare}&output={output}&fail=true")).await;
         let by_header = Reply::to(
@@ -45,7 +46,8 @@ async fn text_from_a_schema_stays_text() {
         assert!(!by_header.text().contains("##[") && !by_header.text().contains('\u{1}'), "{output}");
         rendered.push(by_header.text());
     }
-    let [text, markdown, sarif, junit, github] = &rendered[..] else { unreachable!() };
+    let [text, markdown, sarif, junit, github, gitlab] = &rendered[..] else { unreachable!() };
+    assert_eq!(column(&serde_json::from_str(gitlab).unwrap(), "check_name"), ["attribute-removed"]);
 
     assert!(text.lines().all(|line| !line.trim_start().starts_with("::")), "{text}");
     let outside_code: String = markdown.lines().flat_map(|line| line.split('`').step_by(2)).collect();
@@ -96,6 +98,28 @@ fn a_failure_to_check_is_neither_a_pass_nor_a_break() {
     let run = serde_json::from_str::<Value>(&failure("sarif")).unwrap()["runs"][0].take();
     assert!(run["invocations"][0]["executionSuccessful"] == false && run["results"].is_null());
     assert!(failure("github").starts_with("::error title=Could not check::") && failure("json").is_empty());
+    assert_eq!(column(&serde_json::from_str(&failure("gitlab")).unwrap(), "severity"), ["blocker"]);
+}
+
+#[test]
+fn code_quality_tells_places_apart_and_knows_them_on_other_lines() {
+    let dir = scratch();
+    fs::write(dir.path().join("old"), dump(&["hay"])).unwrap();
+    fs::write(dir.path().join("new"), dump(&[])).unwrap();
+    let issues = |lines_above: usize| {
+        let code = "\n".repeat(lines_above) + "resource \"farm_barn\" \"red\" {\n  hay = \"dry\"\n}\n";
+        for folder in ["east", "west"] {
+            fs::create_dir_all(dir.path().join(folder)).unwrap();
+            fs::write(dir.path().join(folder).join("main.tf"), &code).unwrap();
+        }
+        let line = "impact --from old --to new ./east ./west -o gitlab";
+        run(schemagate().current_dir(&dir).args(line.split(' '))).json()
+    };
+    let (before, after) = (issues(0), issues(3));
+    assert_eq!(after[1]["location"], serde_json::json!({"path": "west/main.tf", "lines": {"begin": 5}}));
+    assert_eq!(column(&after, "severity"), ["critical"; 2]);
+    assert_eq!(column(&before, "fingerprint"), column(&after, "fingerprint"));
+    assert_ne!(after[0]["fingerprint"], after[1]["fingerprint"]);
 }
 
 #[tokio::test]
