@@ -3,16 +3,17 @@
 //! `TOFU` names the program. `PROVIDER_MIRROR` holds `hashicorp/random` 2.3.0 and 3.1.0, as `.ci/run` lays them out.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use tempfile::TempDir;
 
 use crate::support::{Ran, Server, column, run, schemagate, scratch};
 
-struct Workdir(TempDir);
+pub struct Workdir(TempDir);
 
 impl Workdir {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (dir, mirror) =
             (Self(scratch()), std::env::var("PROVIDER_MIRROR").expect("PROVIDER_MIRROR is not set"));
         dir.write(
@@ -22,8 +23,14 @@ impl Workdir {
         dir
     }
 
-    fn write(&self, name: &str, content: &str) {
-        fs::write(self.0.path().join(name), content).unwrap();
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, content: &str) {
+        let file = self.path().join(name);
+        fs::create_dir_all(file.parent().unwrap()).unwrap();
+        fs::write(file, content).unwrap();
     }
 
     fn run(&self, mut command: Command, arguments: &[&str]) -> Ran {
@@ -31,11 +38,11 @@ impl Workdir {
         run(command.env("SCHEMAGATE_TERRAFORM", tofu_program()).current_dir(&self.0).args(arguments))
     }
 
-    fn tofu(&self, arguments: &[&str]) -> Ran {
+    pub fn tofu(&self, arguments: &[&str]) -> Ran {
         self.run(Command::new(tofu_program()), arguments)
     }
 
-    fn schemagate(&self, arguments: &[&str]) -> Ran {
+    pub fn schemagate(&self, arguments: &[&str]) -> Ran {
         self.run(schemagate(), arguments)
     }
 
