@@ -19,6 +19,6 @@ pub use place::{Place, intended, member_node};
 pub use reference::{Accessor, Detour, FieldUse, Operator, Purpose, Read};
 pub use result::{DocumentResult, DocumentStatus, KindName, Usage};
 pub use source::{Text, decode};
-pub use tree::{Data, Form, Found, Position, Site, Tree};
+pub use tree::{Data, Form, Found, Position, Site, Tree, fitted};
 pub use workspace::{DocumentKind, ReadFile, Recognised, Unreadable, Workspace};
 pub use yaml::Booleans;

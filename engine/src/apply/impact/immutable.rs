@@ -296,7 +296,7 @@ impl Walk<'_> {
 
     fn unknown(&mut self, ends: Ends, context: Context) {
         let expression = |value: Option<&Tree>| match &value?.data {
-            Data::Unknown(expression) => expression.clone(),
+            Data::Unknown(Some(expression)) => Some(expression.split_whitespace().collect::<String>()),
             _ => None,
         };
         let (severity, note) = match (expression(ends.before), expression(ends.after)) {

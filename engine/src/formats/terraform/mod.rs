@@ -4,6 +4,7 @@ mod files;
 mod migration;
 mod requirements;
 mod schema;
+mod syntax;
 
 // For the command that installs providers to dump their schemas.
 pub use requirements::{Address, locked_providers};

@@ -1,10 +1,12 @@
 //! What one configuration file holds, whichever syntax it is in.
 
 use super::references::References;
-use crate::documents::{Data, Form, Tree};
+use crate::documents::{Data, Form, Position, Tree};
 use crate::model::{EntityId, EntityKind, Name};
 
 pub const STATE_STORE: &str = "state_store";
+/// Under this key, which no argument can have, the content of a `dynamic` block holds its `for_each` and `iterator`.
+pub const GENERATOR: &str = "(dynamic)";
 
 #[derive(Default)]
 pub struct Code {
@@ -99,14 +101,14 @@ fn labelled<'t>(body: &'t Tree, kind: &str) -> Vec<(&'t Name, &'t Tree)> {
     by_label.flat_map(|(label, bodies)| bodies.one_or_many().iter().map(move |body| (label, body))).collect()
 }
 
-/// Adds a nested block to a body. `form` is one of the two for blocks.
-pub fn add_block(body: &mut Tree, name: &str, label: Option<&str>, form: Form, content: Tree) {
-    let at = content.at;
-    if body.get(name).is_none() {
-        let none = if label.is_some() { Data::Map(Vec::new()) } else { Data::List(Vec::new()) };
-        body.set(name, Tree { form, ..Tree::new(at, none) });
-    }
-    let Some(blocks) = body.get_mut(name) else { return };
+/// What a body holds for nested blocks of one name, before the first. `form` is one of the two for blocks.
+pub fn no_blocks(at: Position, label: Option<&str>, form: Form) -> Tree {
+    // Most often there is just one.
+    let none = if label.is_some() { Data::Map(Vec::new()) } else { Data::List(Vec::with_capacity(1)) };
+    Tree { form, ..Tree::new(at, none) }
+}
+
+pub fn push_block(blocks: &mut Tree, label: Option<&str>, form: Form, content: Tree) {
     if form == Form::GeneratedBlocks {
         blocks.form = form;
     }
@@ -114,6 +116,14 @@ pub fn add_block(body: &mut Tree, name: &str, label: Option<&str>, form: Form, c
         (Data::Map(labelled), Some(label)) => labelled.push((label.into(), content)),
         (Data::List(items), _) => items.push(content),
         // One block in JSON, with generated ones beside it.
-        (data, _) => *data = Data::List(vec![Tree::new(at, std::mem::replace(data, Data::Null)), content]),
+        (data, _) => {
+            *data = Data::List(vec![Tree::new(content.at, std::mem::replace(data, Data::Null)), content])
+        }
     }
+}
+
+/// Leaves what a provider gets to see of generated blocks. The result says whether there were any.
+pub fn drop_generators(tree: &mut Tree) -> bool {
+    let is_generated = tree.take(GENERATOR).is_some();
+    tree.children_mut().fold(is_generated, |any, child| drop_generators(child) | any)
 }

@@ -1,155 +1,135 @@
 //! Configuration in the native syntax.
 
-use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
-use hcl_edit::Span;
-use hcl_edit::expr::{Expression, ObjectKey, UnaryOperator};
-use hcl_edit::parser::Error as ParseError;
-use hcl_edit::structure::{Block as HclBlock, Body, Structure};
-use hcl_edit::template::Template;
 
-use super::code::{Block, Code, add_block};
+pub use super::editable::{generated, key_name, parse_body, position};
+
+use super::code::{Block, Code, GENERATOR, no_blocks, push_block};
 use super::references::Collector;
-use crate::documents::{Data, Form, Position, Text, Tree, Unreadable};
+use crate::documents::{Data, Form, Text, Tree, Unreadable, fitted};
+use crate::formats::terraform::syntax::{self, Attribute, Expression, Kind, Parser, Structure, SyntaxError};
 use crate::model::Name;
 
 pub fn parse(text: &Text) -> Result<Code, Unreadable> {
-    let body = parse_body(text)?;
-    if let Some(argument) = body.attributes().next() {
-        let cause = "it is not Terraform configuration, which has only blocks at the top";
-        return Err(Unreadable::at(position(argument, text), cause));
-    }
     let mut code = Code::default();
-    for block in body.blocks() {
-        let labels = block.labels.iter().map(|label| label.as_str().into()).collect();
-        let lowered = Block { kind: block.ident.as_str().into(), labels, body: lower_block(block, text) };
-        Collector::new(&lowered, code.references_of(&lowered)).body(&block.body, text);
-        code.blocks.push(lowered);
-    }
+    each_structure(text, |structure| match structure {
+        Structure::Attribute(argument) => {
+            let cause = "it is not Terraform configuration, which has only blocks at the top";
+            Err(Unreadable::at(text.position(argument.start), cause))
+        }
+        Structure::Block(block) => {
+            let lowered = lower_top_block(&block, text);
+            Collector::new(&lowered, code.references_of(&lowered)).body(&block, text);
+            code.blocks.push(lowered);
+            Ok(())
+        }
+    })?;
     Ok(code)
 }
 
-/// The parser bounds its own recursion, at 64 levels and 128 operators in a chain.
-pub fn parse_body(text: &Text) -> Result<Body, Unreadable> {
-    let mut source = Cow::Borrowed(text.content);
-    // HCL lets an object repeat a key, and the parser does not. So each repeat gets another initial, which moves no span.
-    let mut initials = 'A'..='Z';
-    loop {
-        let error = match hcl_edit::parser::parse_body(&source) {
-            Ok(body) => return Ok(body),
-            Err(error) => error,
-        };
-        let Some((offset, initial)) = repeated_key(&error, &source).zip(initials.next()) else {
-            return Err(explain(&error, text));
-        };
-        source.to_mut().replace_range(offset..=offset, &initial.to_string());
+/// Only one is held at a time.
+pub fn each_structure(
+    text: &Text,
+    mut take: impl FnMut(Structure) -> Result<(), Unreadable>,
+) -> Result<(), Unreadable> {
+    let mut parser = Parser::new(text.content).map_err(|error| explain(&error, text))?;
+    while let Some(structure) = parser.next_structure().map_err(|error| explain(&error, text))? {
+        take(structure)?;
     }
+    Ok(())
 }
 
-/// Where the first letter of the key stands, if the error is that an object has it twice.
-fn repeated_key(error: &ParseError, source: &str) -> Option<usize> {
-    let start = error.location().offset();
-    let offset = start + usize::from(source.get(start..)?.starts_with('"'));
-    let is_letter = source.as_bytes().get(offset).is_some_and(u8::is_ascii_alphanumeric);
-    (is_letter && error.message().contains("redefined object key")).then_some(offset)
+pub fn parse_template(text: &Text) -> Result<Expression, Unreadable> {
+    Expression::parse_template(text.content).map_err(|error| explain(&error, text))
 }
 
-pub fn parse_template(text: &Text) -> Result<Template, Unreadable> {
-    hcl_edit::parser::parse_template(text.content).map_err(|error| explain(&error, text))
+fn explain(SyntaxError { offset, problem }: &SyntaxError, text: &Text) -> Unreadable {
+    let column = text.content[..*offset].chars().rev().take_while(|&c| c != '\n').count() + 1;
+    Unreadable::at(text.position(*offset), format!("it is not valid HCL: {problem} in column {column}"))
 }
 
-fn explain(error: &ParseError, text: &Text) -> Unreadable {
-    let (line, column) = (error.location().line(), error.location().column());
-    Unreadable::at(text.line(line), format!("it is not valid HCL: {} in column {column}", error.message()))
+pub fn lower_top_block(block: &syntax::Block, text: &Text) -> Block {
+    Block { kind: block.kind.clone(), labels: block.labels.clone(), body: lower_block(block, text) }
 }
 
-pub fn position(node: &impl Span, text: &Text) -> Position {
-    text.position(node.span().map_or(0, |span| span.start))
-}
-
-/// The name that a `dynamic` block generates, and the body of each generated block.
-pub fn generated(block: &HclBlock) -> Option<(&str, &HclBlock)> {
-    if !block.has_ident("dynamic") {
-        return None;
-    }
-    Some((block.labels.first()?.as_str(), block.body.get_blocks("content").next()?))
-}
-
-fn lower_block(block: &HclBlock, text: &Text) -> Tree {
-    let mut body = Tree::new(position(block, text), Data::Map(Vec::new()));
-    for structure in block.body.iter() {
-        match structure {
-            Structure::Attribute(argument) => {
-                let mut value = Tree::new(position(argument, text), lower(&argument.value, text));
-                // JSON has this reference as a string.
-                if let ("provider", Data::Unknown(Some(reference))) = (argument.key.as_str(), &value.data)
-                    && super::kind_of_block(&block.ident).is_some()
-                {
-                    value.data = Data::Text(reference.clone());
-                }
-                body.set(&argument.key, Tree { form: Form::Argument, ..value });
+fn lower_block(block: &syntax::Block, text: &Text) -> Tree {
+    let mut members = BTreeMap::<Name, Tree>::new();
+    for Attribute { name, value, start } in &block.attributes {
+        let data = match name.as_str() {
+            // JSON has this reference as a string.
+            "provider" if super::kind_of_block(&block.kind).is_some() && value.text().is_none() => {
+                Data::Text(source(value, text).into())
             }
-            Structure::Block(nested) => match generated(nested) {
-                Some((name, content)) => {
-                    let label = nested.body.has_attribute("labels").then_some("*");
-                    let content = Tree { at: position(nested, text), ..lower_block(content, text) };
-                    add_block(&mut body, name, label, Form::GeneratedBlocks, content);
-                }
-                None => {
-                    let label = nested.labels.first().map(|label| label.as_str());
-                    add_block(&mut body, &nested.ident, label, Form::Blocks, lower_block(nested, text));
-                }
-            },
-        }
+            // Only evaluation looks into these, and their source takes the least room.
+            _ if block.kind == "locals" => unevaluated(value, text),
+            _ => lower(value, text),
+        };
+        members.insert(name.clone(), Tree { form: Form::Argument, ..Tree::new(text.position(*start), data) });
     }
+    for nested in &block.blocks {
+        let (name, label, form, content) = match nested.generated() {
+            Some((name, content)) => {
+                let label = nested.attribute("labels").map(|_| "*");
+                (name, label, Form::GeneratedBlocks, lower_generated(nested, content, text))
+            }
+            None => (
+                &*nested.kind,
+                nested.labels.first().map(Name::as_str),
+                Form::Blocks,
+                lower_block(nested, text),
+            ),
+        };
+        let blocks = members.entry(name.into()).or_insert_with(|| no_blocks(content.at, label, form));
+        push_block(blocks, label, form, content);
+    }
+    Tree::new(text.position(block.start), Data::Map(fitted(members.into_iter().collect())))
+}
+
+fn lower_generated(dynamic: &syntax::Block, content: &syntax::Block, text: &Text) -> Tree {
+    let at = text.position(dynamic.start);
+    let setting =
+        |Attribute { name, value, .. }: &Attribute| (name.clone(), Tree::new(at, unevaluated(value, text)));
+    let mut body = Tree { at, ..lower_block(content, text) };
+    body.set(GENERATOR, Tree::new(at, Data::Map(dynamic.attributes.iter().map(setting).collect())));
     body
 }
 
-/// Only what is written out is known. Nothing is evaluated.
-fn lower(expression: &Expression, text: &Text) -> Data {
-    let source = || expression.span().and_then(|span| text.content.get(span)).unwrap_or_default();
-    let unknown = || Data::Unknown(Some(source().split_whitespace().collect()));
-    match expression {
-        Expression::Null(_) => Data::Null,
-        Expression::Bool(value) => Data::Bool(*value.value()),
-        Expression::Number(number) => Data::Number(number.value().to_string().into()),
-        Expression::UnaryOp(negated) if *negated.operator.value() == UnaryOperator::Neg => {
-            negated.expr.as_number().map_or_else(unknown, |number| Data::Number(format!("-{number}").into()))
+/// What is not written out is kept as its source, which is parsed again if it comes to be evaluated.
+pub fn lower(expression: &Expression, text: &Text) -> Data {
+    let placed = |at: &Expression, value| Tree::new(text.position(at.span.range().start), lower(value, text));
+    match &expression.kind {
+        Kind::Null => Data::Null,
+        Kind::Bool(value) => Data::Bool(*value),
+        Kind::Number(digits) => Data::Number(digits.clone()),
+        Kind::Negated(negated) if let Kind::Number(digits) = &negated.kind => {
+            Data::Number(format!("-{digits}").into())
         }
-        Expression::String(string) => Data::Text(string.as_str().into()),
-        Expression::Parenthesis(inner) => lower(inner.inner(), text),
-        Expression::Array(items) => {
-            Data::List(items.iter().map(|item| Tree::new(position(item, text), lower(item, text))).collect())
-        }
-        Expression::Object(object) => {
-            let (mut members, mut seen) = (Vec::<(Name, Tree)>::new(), HashSet::default());
+        Kind::Text(string) => Data::Text(string.clone()),
+        Kind::Tuple(items) => Data::List(items.iter().map(|item| placed(item, item)).collect()),
+        Kind::Object(written) => {
+            let (mut members, mut seen) = (Vec::with_capacity(written.len()), HashSet::default());
             // In an object, the last of two equal keys wins.
-            for (key, value) in object.iter().collect::<Vec<_>>().into_iter().rev() {
-                let Some(name) = written_key(key, text) else { return unknown() };
+            for (key, value) in written.iter().rev() {
+                let Some(name) = key.text() else { return unevaluated(expression, text) };
                 if seen.insert(name) {
-                    members.push((name.into(), Tree::new(position(key, text), lower(value.expr(), text))));
+                    members.push((name.into(), placed(key, value)));
                 }
             }
             members.reverse();
             Data::Map(members)
         }
-        _ => unknown(),
+        _ => unevaluated(expression, text),
     }
 }
 
-/// A key with the initial that it has in the file.
-fn written_key<'k>(key: &'k ObjectKey, text: &Text<'k>) -> Option<&'k str> {
-    let name = key_name(key)?;
-    let written = key.span().and_then(|span| text.content.get(span)).map(|written| written.trim_matches('"'));
-    Some(written.filter(|written| written.len() == name.len()).unwrap_or(name))
+pub fn unevaluated(expression: &Expression, text: &Text) -> Data {
+    Data::Unknown(Some(source(expression, text).into()))
 }
 
-pub fn key_name(key: &ObjectKey) -> Option<&str> {
-    match key {
-        ObjectKey::Ident(name) => Some(name.as_str()),
-        ObjectKey::Expression(name) => name.as_str(),
-    }
+fn source<'t>(expression: &Expression, text: &Text<'t>) -> &'t str {
+    &text.content[expression.span.range()]
 }
 
 #[cfg(test)]
@@ -173,15 +153,33 @@ mod tests {
     }
 
     #[test]
-    fn code_nests_up_to_the_documented_limits() {
+    fn code_nests_up_to_the_documented_limit() {
         let lists = |depth| local(&format!("{}1{}", "[".repeat(depth), "]".repeat(depth)));
-        let sum = |operators| local(&format!("1{}", " + 1".repeat(operators)));
         // The block is the first level.
-        assert_eq!([refusal(&lists(63)), refusal(&sum(128))], [None, None]);
-        assert!(refusal(&lists(64)).unwrap().contains("at most 64 nested levels"));
-        assert!(refusal(&sum(129)).unwrap().contains("at most 128"));
-        for opening in ["(", "!", "-", "f(", "{a=", "\"${", "a[", "a?b:", "[for a in "] {
-            assert!(refusal(&local(&opening.repeat(100_000))).is_some(), "{opening}");
+        assert_eq!(
+            [refusal(&lists(199)), refusal(&local(&format!("1{}", " + 1".repeat(100_000))))],
+            [None, None]
+        );
+        assert!(refusal(&lists(200)).unwrap().contains("at most 200 nested levels"));
+        for opening in ["(", "!", "-", "f(", "{a=", "\"${", "a[", "a?b:", "[for a in ", "1||1&&1==1<1+1*("] {
+            assert!(refusal(&local(&opening.repeat(100_000))).unwrap().contains("at most 200"), "{opening}");
+        }
+        assert!(
+            refusal(&local(&format!("\"{}\"", "%{if a}".repeat(100_000)))).unwrap().contains("at most 200")
+        );
+    }
+
+    #[test]
+    fn an_error_names_its_place_and_quotes_nothing() {
+        for (source, expected) in [
+            ("a {\n  b = \"hush\n}\n", "expected a closing quote in column 12"),
+            ("a {\n  b = 1\n  b = 2\n}\n", "an argument is set twice in column 3"),
+            ("a {\n  b = [1 hush]\n}\n", "expected `]` in column 10"),
+            ("a {\n  b = 1 hush\n}\n", "expected a new line in column 9"),
+            ("a {\n  b = <<END\nhush\n}\n", "expected the marker that ends a heredoc in column 1"),
+            ("a {\n", "expected `}` in column 1"),
+        ] {
+            assert_eq!(refusal(source).unwrap(), format!("it is not valid HCL: {expected}"));
         }
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::chain::{Repetition, Traversal};
-use super::code::{Block, STATE_STORE};
+use super::code::{Block, STATE_STORE, drop_generators};
 use super::state::{identity_instance, without_keys};
 use crate::documents::{Data, Instance, Owner, Position, Role, Selector, Tree, Workspace};
 use crate::model::{EntityId, EntityKind, Name};
@@ -43,7 +43,8 @@ pub fn add(
         };
         let address = address(&block, &entity, module);
         configured.insert(address.clone(), (owner.clone(), Repetition::of(&block.body)));
-        let value = arguments(block.body, entity.kind);
+        let mut value = arguments(block.body, entity.kind);
+        drop_generators(&mut value);
         let (selector, identity) = (Selector::Entity(entity), address.clone());
         workspace.instances.push(Instance { selector, owner, role: Role::Written, address, identity, value });
     }

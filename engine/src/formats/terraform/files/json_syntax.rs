@@ -1,6 +1,6 @@
 //! Configuration in JSON, as in `.tf.json`.
 
-use super::code::{Block, Code, add_block};
+use super::code::{Block, Code, GENERATOR, no_blocks, push_block};
 use super::references::Collector;
 use crate::documents::{Data, Form, Tree, Unreadable};
 use crate::model::Name;
@@ -45,7 +45,10 @@ fn unlabel(mut tree: Tree, kind: &Name, labels: Vec<Name>, wanted: usize, code: 
         Data::Map(_) => {
             let mut block = Block { kind: kind.clone(), labels, body: tree };
             Collector::new(&block, code.references_of(&block)).json_body(&block.body);
+            // A default is no template.
+            let default = (kind == "variable").then(|| block.body.take("default")).flatten();
             lower(&mut block.body);
+            default.into_iter().for_each(|default| block.body.set("default", default));
             code.blocks.push(block);
         }
         _ => {}
@@ -65,10 +68,16 @@ fn lower(tree: &mut Tree) {
     let dynamic = tree.get("dynamic").is_some_and(is_dynamic).then(|| tree.take("dynamic")).flatten();
     tree.children_mut().for_each(lower);
     for (name, blocks) in dynamic.iter().flat_map(Tree::one_or_many).flat_map(Tree::members) {
-        let contents = blocks.one_or_many().iter().filter_map(|block| block.get("content"));
-        for mut content in contents.flat_map(Tree::one_or_many).cloned() {
-            lower(&mut content);
-            add_block(tree, name, None, Form::GeneratedBlocks, content);
+        for mut generator in blocks.one_or_many().iter().cloned() {
+            lower(&mut generator);
+            let Some(contents) = generator.take("content") else { continue };
+            for mut content in contents.one_or_many().iter().cloned() {
+                content.set(GENERATOR, generator.clone());
+                let mut blocks =
+                    tree.take(name).unwrap_or_else(|| no_blocks(content.at, None, Form::GeneratedBlocks));
+                push_block(&mut blocks, None, Form::GeneratedBlocks, content);
+                tree.set(name, blocks);
+            }
         }
     }
 }

@@ -32,7 +32,7 @@ pub fn manifests(text: &Text) -> Result<Vec<(String, Tree)>, Unreadable> {
 /// The lines of an argument that is a heredoc, as it is or decoded. Its interpolations stay as they are written.
 fn heredoc(argument: &Tree, lines: &[&str]) -> Option<String> {
     let Data::Unknown(Some(expression)) = &argument.data else { return None };
-    if !expression.trim_start_matches("yamldecode(").starts_with("<<") {
+    if !expression.trim_start_matches("yamldecode(").trim_start().starts_with("<<") {
         return None;
     }
     let (opening, rest) = lines.get((argument.at.line as usize).checked_sub(1)?..)?.split_first()?;

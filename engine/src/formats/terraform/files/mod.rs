@@ -3,6 +3,7 @@
 mod aliases;
 mod chain;
 mod code;
+mod editable;
 mod hcl;
 mod instances;
 mod json_syntax;

@@ -1,16 +1,14 @@
 //! References in the JSON syntax, where expressions stand within strings.
 
-use hcl_edit::expr::Expression;
-use hcl_edit::visit::Visit;
-
 use super::{Collector, Origin};
 use crate::documents::{Data, Tree};
+use crate::formats::terraform::syntax::Expression;
 
 impl Collector<'_> {
     pub fn json_body(mut self, body: &Tree) {
         if self.block.kind == "variable" {
             // Its default is a plain value, and its type an expression without `${}`.
-            let constraint = body.text_at("type").and_then(|constraint| constraint.parse().ok());
+            let constraint = body.text_at("type").and_then(|constraint| Expression::parse(constraint).ok());
             constraint.iter().for_each(|constraint| self.constraint(constraint));
             body.get("validation").into_iter().for_each(|validation| self.json(validation));
         } else if self.has_references() {
@@ -26,9 +24,7 @@ impl Collector<'_> {
         self.origin = Origin::String(tree.at);
         match &tree.data {
             Data::Text(text) if text.contains('{') => {
-                hcl_edit::parser::parse_template(text)
-                    .iter()
-                    .for_each(|template| self.visit_template(template));
+                Expression::parse_template(text).iter().for_each(|template| self.visit(template));
             }
             Data::List(items) => items.iter().for_each(|item| self.json(item)),
             Data::Map(members) => members.iter().for_each(|(name, member)| self.json_member(name, member)),
@@ -42,7 +38,10 @@ impl Collector<'_> {
             "ignore_changes" => {
                 for path in member.items() {
                     self.origin = Origin::String(path.at);
-                    path.text().and_then(|path| path.parse().ok()).iter().for_each(|path| self.ignored(path));
+                    path.text()
+                        .and_then(|path| Expression::parse(path).ok())
+                        .iter()
+                        .for_each(|path| self.ignored(path));
                 }
             }
             "dynamic" if !member.one_or_many().iter().any(|one| one.text().is_some()) => {
@@ -65,5 +64,5 @@ impl Collector<'_> {
 
 /// The expression that a JSON string is made of, if it is only that.
 fn interpolated(value: &Tree) -> Option<Expression> {
-    value.text()?.strip_prefix("${")?.strip_suffix('}')?.trim().parse().ok()
+    Expression::parse(value.text()?.strip_prefix("${")?.strip_suffix('}')?).ok()
 }

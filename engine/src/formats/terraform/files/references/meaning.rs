@@ -2,13 +2,11 @@
 
 use std::mem;
 
-use hcl_edit::expr::{Expression, FuncCall, TraversalOperator};
-
 use super::Collector;
 use crate::documents::{Accessor, Operator, Position};
 use crate::formats::terraform::files::aliases::{Alias, Holder};
 use crate::formats::terraform::files::chain::{Chain, is_splatted, name_of, named, pick, unwritten};
-use crate::formats::terraform::files::hcl;
+use crate::formats::terraform::syntax::{Access, Call, Expression, Iteration, Kind};
 use crate::model::{Name, Segment};
 
 /// Each use of a name copies what it stands for. No schema is half as deep.
@@ -40,35 +38,29 @@ impl Collector<'_> {
 
     /// The chain as it stands in the text, looking through functions that only pick from a collection.
     pub(super) fn written(&mut self, expression: &Expression) -> Option<Chain> {
-        match expression {
-            Expression::Variable(name) => Some(vec![named(name, self.span(name))]),
-            Expression::Parenthesis(inner) => self.written(inner.inner()),
-            Expression::FuncCall(call) if !call.name.is_namespaced() => match call.name.name.as_str() {
-                "values" => Some(self.operand(call.args.get(0)?)),
-                "one" | "element" => Some(pick(self.operand(call.args.get(0)?))),
+        match &expression.kind {
+            Kind::Variable(name) => Some(vec![named(name, self.span(expression.span))]),
+            Kind::Call(call) => match call.name.as_str() {
+                "values" => Some(self.operand(call.arguments.first()?)),
+                "one" | "element" => Some(pick(self.operand(call.arguments.first()?))),
                 "lookup" => self.looked_up(call),
                 _ => None,
             },
-            Expression::Traversal(traversal) => {
-                let mut chain = self.operand(&traversal.expr);
-                let mut is_mapped = !matches!(traversal.expr, Expression::Variable(_)) && is_splatted(&chain);
-                for written in &traversal.operators {
-                    let (key, operator) = match written.value() {
-                        TraversalOperator::GetAttr(name) => {
-                            (Some(Segment::Field(name.as_str().into())), Operator::Dot)
-                        }
-                        TraversalOperator::AttrSplat(_) | TraversalOperator::FullSplat(_) => {
-                            (None, Operator::Splat)
-                        }
+            Kind::Traversal(start, steps) => {
+                let mut chain = self.operand(start);
+                chain.reserve_exact(steps.len());
+                let mut is_mapped = start.variable().is_none() && is_splatted(&chain);
+                for step in steps {
+                    let (key, operator) = match &step.access {
+                        Access::Attribute(name) => (Some(Segment::Field(name.clone())), Operator::Dot),
+                        Access::AttributeSplat | Access::FullSplat => (None, Operator::Splat),
                         // This picks from the results of a splat, not from an attribute.
                         _ if mem::take(&mut is_mapped) => continue,
-                        TraversalOperator::LegacyIndex(index) => {
-                            (Some(Segment::Index(*index.value() as usize)), Operator::Index)
-                        }
-                        TraversalOperator::Index(index) => (constant_key(index), Operator::Index),
+                        Access::LegacyIndex(index) => (Some(Segment::Index(*index)), Operator::Index),
+                        Access::Index(index) => (constant_key(index), Operator::Index),
                     };
-                    is_mapped |= matches!(written.value(), TraversalOperator::AttrSplat(_));
-                    chain.push(Accessor { key, operator, span: self.span(written) });
+                    is_mapped |= matches!(step.access, Access::AttributeSplat);
+                    chain.push(Accessor { key, operator, span: self.span(step.span) });
                 }
                 Some(chain)
             }
@@ -76,9 +68,9 @@ impl Collector<'_> {
         }
     }
 
-    pub(super) fn looked_up(&mut self, call: &FuncCall) -> Option<Chain> {
-        let key = constant_key(call.args.get(1)?);
-        let mut chain = self.operand(call.args.get(0)?);
+    pub(super) fn looked_up(&mut self, call: &Call) -> Option<Chain> {
+        let key = constant_key(call.arguments.get(1)?);
+        let mut chain = self.operand(call.arguments.first()?);
         chain.push(Accessor { key, operator: Operator::Index, span: None });
         Some(chain)
     }
@@ -111,16 +103,10 @@ impl Collector<'_> {
         Some(([meaning.as_deref()?, own].concat(), Some(own.len())))
     }
 
-    pub(super) fn within<T>(
-        &mut self,
-        key: Option<&str>,
-        value: &str,
-        collection: &Expression,
-        visit: impl FnOnce(&mut Self) -> T,
-    ) -> T {
+    pub(super) fn within<T>(&mut self, over: &Iteration, visit: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.len();
-        self.bind(vec![value.into()], Some(collection));
-        self.scope.extend(key.map(|key| (vec![key.into()], None)));
+        self.bind(vec![over.value.clone()], Some(&over.collection));
+        self.scope.extend(over.key.clone().map(|key| (vec![key], None)));
         let result = visit(self);
         self.scope.truncate(outer);
         result
@@ -128,32 +114,24 @@ impl Collector<'_> {
 
     /// The references that `value` may be, or have as parts.
     pub(super) fn aliases(&mut self, value: &Expression) -> Vec<Alias> {
-        match value {
-            Expression::Parenthesis(inner) => self.aliases(inner.inner()),
-            Expression::Conditional(choice) => [&choice.true_expr, &choice.false_expr]
-                .into_iter()
-                .flat_map(|one| self.aliases(one))
-                .collect(),
-            Expression::FuncCall(call) if PASS_ARGUMENTS_ON.contains(&call.name.name.as_str()) => {
-                let aliases = call.args.iter().flat_map(|argument| self.aliases(argument));
+        match &value.kind {
+            Kind::Conditional(parts) => parts[1..].iter().flat_map(|result| self.aliases(result)).collect(),
+            Kind::Call(call) if PASS_ARGUMENTS_ON.contains(&call.name.as_str()) => {
+                let aliases = call.arguments.iter().flat_map(|argument| self.aliases(argument));
                 aliases.map(Alias::at_any_position).collect()
             }
-            Expression::FuncCall(call) if call.name.name.as_str() == "flatten" => {
-                call.args.iter().flat_map(|lists| self.aliases(lists)).map(Alias::flattened).collect()
+            Kind::Call(call) if call.name == "flatten" => {
+                call.arguments.iter().flat_map(|lists| self.aliases(lists)).map(Alias::flattened).collect()
             }
-            Expression::Array(items) => (items.iter().enumerate())
+            Kind::Tuple(items) => (items.iter().enumerate())
                 .flat_map(|(index, item)| self.part(Some(Segment::Index(index)), item))
                 .collect(),
-            Expression::Object(members) => (members.iter())
-                .flat_map(|(key, member)| {
-                    self.part(hcl::key_name(key).map(|name| Segment::Field(name.into())), member.expr())
-                })
+            Kind::Object(members) => members
+                .iter()
+                .flat_map(|(key, member)| self.part(key.text().map(Segment::field), member))
                 .collect(),
-            Expression::ForExpr(each) if !each.grouping => {
-                let key = each.intro.key_var.as_ref().map(|key| key.as_str());
-                self.within(key, &each.intro.value_var, &each.intro.collection_expr, |collector| {
-                    collector.part(None, &each.value_expr)
-                })
+            Kind::For(each) if !each.is_grouped => {
+                self.within(&each.over, |collector| collector.part(None, &each.value))
             }
             _ => self
                 .chain(value)
@@ -171,6 +149,9 @@ impl Collector<'_> {
 }
 
 fn constant_key(index: &Expression) -> Option<Segment> {
-    let position = || Some(Segment::Index(index.as_number()?.as_u64()? as usize));
-    index.as_str().map(|name| Segment::Field(name.into())).or_else(position)
+    match &index.kind {
+        Kind::Text(name) => Some(Segment::Field(name.clone())),
+        Kind::Number(digits) => digits.parse().ok().map(Segment::Index),
+        _ => None,
+    }
 }

@@ -8,17 +8,11 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::ops::Range;
 
-use hcl_edit::Span;
-use hcl_edit::expr::{Conditional, Expression, ForExpr, FuncCall, TraversalOperator};
-use hcl_edit::structure::{Body, Structure};
-use hcl_edit::template::{ForDirective, Template};
-use hcl_edit::visit::{self, Visit};
-
 use super::aliases::{Alias, Holder};
 use super::chain::{Chain, ReadContext, SOME_ITEM, Traversal, name_of, named};
 use super::code::Block;
-use super::hcl;
-use crate::documents::{Data, Detour, Position, Purpose, Text, Tree};
+use crate::documents::{Data, Detour, Position, Purpose, Text, Tree, fitted};
+use crate::formats::terraform::syntax::{self, Attribute, Expression, Kind, Part, Span, Step};
 use crate::model::Name;
 
 /// The name under which a template holds the object of its variables.
@@ -85,15 +79,15 @@ impl<'c> Collector<'c> {
         }
     }
 
-    pub fn body(mut self, body: &Body, text: &'c Text<'c>) {
+    pub fn body(mut self, block: &syntax::Block, text: &'c Text<'c>) {
         self.origin = Origin::File(text);
         if self.has_references() {
-            self.iterate("each", for_each(body));
-            self.structures(body, 0);
-            body.attributes().for_each(|argument| self.hold(&argument.key, &argument.value));
+            self.iterate("each", block.attribute("for_each"));
+            self.structures(block, 0);
+            block.attributes.iter().for_each(|argument| self.hold(&argument.name, &argument.value));
         }
-        if let Some(constraint) = body.get_attribute("type") {
-            self.constraint(&constraint.value);
+        if let Some(constraint) = block.attribute("type") {
+            self.constraint(constraint);
         }
     }
 
@@ -108,38 +102,31 @@ impl<'c> Collector<'c> {
         self.scope.insert(self.scope.len() - 1, (vec![iterator.into()], None));
     }
 
-    fn structures(&mut self, body: &Body, depth: usize) {
-        for structure in body.iter() {
-            match structure {
-                Structure::Attribute(argument) => match (argument.key.as_str(), &argument.value) {
-                    ("ignore_changes", Expression::Array(paths)) => {
-                        paths.iter().for_each(|path| self.ignored(path))
-                    }
-                    ("provider" | "providers", _) if depth == 0 => {}
-                    ("for_each", keys @ Expression::Traversal(_)) if depth == 0 => {
-                        self.with(Purpose::Keys, keys)
-                    }
-                    ("value", value) => self.visit_expr(value),
-                    ("type", _) if self.block.kind == "variable" => {}
-                    (_, value) => self.with(Purpose::Value, value),
-                },
-                Structure::Block(nested) => {
-                    let outer = self.scope.len();
-                    if let Some((name, _)) = hcl::generated(nested) {
-                        let iterator =
-                            nested.body.get_attribute("iterator").and_then(|it| it.value.as_variable());
-                        self.iterate(iterator.map_or(name, |it| it.as_str()), for_each(&nested.body));
-                    }
-                    self.structures(&nested.body, depth + 1);
-                    self.scope.truncate(outer);
-                }
+    fn structures(&mut self, block: &syntax::Block, depth: usize) {
+        for Attribute { name, value, .. } in &block.attributes {
+            match (name.as_str(), &value.kind) {
+                ("ignore_changes", Kind::Tuple(paths)) => paths.iter().for_each(|path| self.ignored(path)),
+                ("provider" | "providers", _) if depth == 0 => {}
+                ("for_each", Kind::Traversal(..)) if depth == 0 => self.with(Purpose::Keys, value),
+                ("value", _) => self.visit(value),
+                ("type", _) if self.block.kind == "variable" => {}
+                _ => self.with(Purpose::Value, value),
             }
+        }
+        for nested in &block.blocks {
+            let outer = self.scope.len();
+            if let Some((name, _)) = nested.generated() {
+                let iterator = nested.attribute("iterator").and_then(Expression::variable);
+                self.iterate(iterator.unwrap_or(name), nested.attribute("for_each"));
+            }
+            self.structures(nested, depth + 1);
+            self.scope.truncate(outer);
         }
     }
 
     fn with(&mut self, purpose: Purpose, expression: &Expression) {
         let outer = mem::replace(&mut self.purpose, purpose);
-        self.visit_expr(expression);
+        self.visit(expression);
         self.purpose = outer;
     }
 
@@ -148,7 +135,7 @@ impl<'c> Collector<'c> {
     }
 
     fn ignored(&mut self, path: &Expression) {
-        let written = path.as_str().map(|quoted| vec![named(quoted, None)]).or_else(|| self.written(path));
+        let written = path.text().map(|quoted| vec![named(quoted, None)]).or_else(|| self.written(path));
         if let (Some(own), Some(path_chain)) = (self.scope[0].1.clone(), written) {
             let reading = ReadContext { purpose: Purpose::Ignored, detour: None, at: self.position(path) };
             self.found.traversals.extend(Traversal::of(&[own, path_chain].concat(), reading));
@@ -183,75 +170,63 @@ impl<'c> Collector<'c> {
             _ => return,
         };
         let aliases = self.aliases(value);
-        self.found.aliases.insert(holder, aliases);
+        self.found.aliases.insert(holder, fitted(aliases));
     }
 
-    fn position(&self, node: &impl Span) -> Position {
+    fn position(&self, expression: &Expression) -> Position {
         match self.origin {
-            Origin::File(text) => hcl::position(node, text),
+            Origin::File(text) => text.position(expression.span.range().start),
             Origin::String(at) => at,
         }
     }
 
-    fn span(&self, node: &impl Span) -> Option<Range<usize>> {
-        if let Origin::File(_) = self.origin { node.span() } else { None }
+    fn span(&self, span: Span) -> Option<Range<usize>> {
+        matches!(self.origin, Origin::File(_)).then(|| span.range())
     }
-}
 
-impl Visit for Collector<'_> {
-    fn visit_expr(&mut self, expression: &Expression) {
-        let traversal = match expression {
-            Expression::Traversal(traversal) => traversal,
-            Expression::Variable(_) if self.purpose.is_shown() => return self.record(expression),
-            _ => return visit::visit_expr(self, expression),
-        };
-        self.record(expression);
-        if !matches!(traversal.expr, Expression::Variable(_)) {
-            self.with(Purpose::Value, &traversal.expr);
+    fn visit(&mut self, expression: &Expression) {
+        match &expression.kind {
+            Kind::Variable(_) if self.purpose.is_shown() => self.record(expression),
+            Kind::Traversal(start, steps) => {
+                self.record(expression);
+                if start.variable().is_none() {
+                    self.with(Purpose::Value, start);
+                }
+                steps.iter().filter_map(Step::index).for_each(|index| self.with(Purpose::Value, index));
+            }
+            Kind::Call(call) => self.call(call, self.position(expression)),
+            Kind::Conditional(parts) => {
+                self.with(self.purpose_of_outline(), &parts[0]);
+                parts[1..].iter().for_each(|result| self.visit(result));
+            }
+            Kind::For(each) => {
+                self.with(Purpose::Value, &each.over.collection);
+                let parts = each.key.iter().chain([&each.value]).chain(&each.condition);
+                self.within(&each.over, |collector| parts.for_each(|part| collector.visit(part)));
+            }
+            Kind::Template(parts) => self.visit_parts(parts),
+            _ => expression.children().into_iter().for_each(|child| self.visit(child)),
         }
-        for operator in &traversal.operators {
-            if let TraversalOperator::Index(index) = operator.value() {
-                self.with(Purpose::Value, index);
+    }
+
+    fn visit_parts(&mut self, parts: &[Part]) {
+        for part in parts {
+            match part {
+                Part::Literal(_) => {}
+                Part::Interpolation(expression) => self.visit(expression),
+                Part::If(choice) => {
+                    let (condition, branches) = &**choice;
+                    self.visit(condition);
+                    branches.iter().for_each(|branch| self.visit_parts(branch));
+                }
+                Part::For(each) => {
+                    let (over, body) = &**each;
+                    self.with(Purpose::Value, &over.collection);
+                    self.within(over, |collector| collector.visit_parts(body));
+                }
             }
         }
     }
-
-    fn visit_func_call(&mut self, call: &FuncCall) {
-        self.call(call);
-    }
-
-    fn visit_conditional(&mut self, choice: &Conditional) {
-        self.with(self.purpose_of_outline(), &choice.cond_expr);
-        self.visit_expr(&choice.true_expr);
-        self.visit_expr(&choice.false_expr);
-    }
-
-    fn visit_for_expr(&mut self, each: &ForExpr) {
-        let intro = &each.intro;
-        let key = intro.key_var.as_ref().map(|key| key.as_str());
-        self.with(Purpose::Value, &intro.collection_expr);
-        self.within(key, &intro.value_var, &intro.collection_expr, |collector| {
-            let condition = each.cond.iter().map(|condition| &condition.expr);
-            each.key_expr
-                .iter()
-                .chain([&each.value_expr])
-                .chain(condition)
-                .for_each(|part| collector.visit_expr(part));
-        });
-    }
-
-    fn visit_for_directive(&mut self, each: &ForDirective) {
-        let intro = &each.for_expr;
-        let key = intro.key_var.as_ref().map(|key| key.as_str());
-        self.with(Purpose::Value, &intro.collection_expr);
-        self.within(key, &intro.value_var, &intro.collection_expr, |collector| {
-            collector.visit_template(&intro.template);
-        });
-    }
-}
-
-fn for_each(body: &Body) -> Option<&Expression> {
-    body.get_attribute("for_each").map(|argument| &argument.value)
 }
 
 fn is_false(tree: &Tree) -> bool {
@@ -261,14 +236,14 @@ fn is_false(tree: &Tree) -> bool {
 /// A reference as a plan lists it, such as `random_pet.name.id`.
 pub fn from_text(reference: &str, purpose: Purpose, at: Position) -> Vec<Traversal> {
     let mut found = References::default();
-    if let Ok(expression) = reference.parse::<Expression>() {
+    if let Ok(expression) = Expression::parse(reference) {
         Collector::new(&nowhere(at), &mut found).with(purpose, &expression);
     }
     found.traversals
 }
 
 /// What a template file reads. It counts as a module whose one variable holds all that it is given.
-pub fn from_template(template: &Template, text: &Text) -> References {
+pub fn from_template(template: &Expression, text: &Text) -> References {
     let (block, mut found) = (nowhere(text.line(1)), References::default());
     let mut collector = Collector::new(&block, &mut found);
     collector.origin = Origin::File(text);
@@ -277,7 +252,7 @@ pub fn from_template(template: &Template, text: &Text) -> References {
         // What is built in place is taken for a local.
         (vec!["local".into()], Some(vec![named("local", None)])),
     ];
-    collector.visit_template(template);
+    collector.visit(template);
     found
 }
 
