@@ -1,5 +1,6 @@
 //! Terraform and OpenTofu: provider schemas, and the code, state and plans of their users.
 
+mod evaluation;
 mod files;
 mod migration;
 mod requirements;
