@@ -25,6 +25,7 @@ mod terminal;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -34,6 +35,9 @@ use schemagate_engine::threads::STACK_BYTES;
 
 use crate::options::LimitOptions;
 use crate::render::{self, Inert};
+
+/// How long the process waits for cancelled work before it exits all the same.
+const WINDING_DOWN: Duration = Duration::from_secs(1);
 
 const EXIT_STATUS: &str = "Exit status: 0 passed, 1 found a break, 2 could not check, 3 undecided.";
 
@@ -122,7 +126,12 @@ pub fn run() -> ExitCode {
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build();
-    let exit = config::load(config).and_then(|()| runtime?.block_on(command.run(limits.into())));
+    let exit = config::load(config).and_then(|()| {
+        let runtime = runtime?;
+        let exit = runtime.block_on(command.run(limits.into()));
+        runtime.shutdown_timeout(WINDING_DOWN);
+        exit
+    });
     let exit = exit.unwrap_or_else(|error| {
         anstream::eprintln!("error: {}", Inert(&format!("{error:#}")));
         Exit::CouldNotCheck

@@ -22,12 +22,13 @@ impl Registry {
         options: Options,
     ) -> Result<Report> {
         let pair = self.load_pair(from, to).await?;
-        let [documents, edited] = self.unpack([documents, edited]).await?;
+        let (sized, [documents, edited]) = self.unpack([documents, edited]).await?;
         let check = move |options: &Options, budget: &Budget| {
             use_cases::impact(&pair, &documents, &edited, options, budget)
         };
-        let analysis = use_cases::with_hindsight(self, Some(from.stretch(Some(to))), options, check).await?;
-        self.run(|_| analysis.into()).await
+        let analysis =
+            use_cases::with_hindsight(&sized, Some(from.stretch(Some(to))), options, check).await?;
+        sized.run(|_| analysis.into()).await
     }
 
     pub async fn migrate(
@@ -38,13 +39,13 @@ impl Registry {
         options: Options,
     ) -> Result<Migration> {
         let pair = self.load_pair(from, to).await?;
-        let [documents] = self.unpack([documents]).await?;
-        self.run(move |budget| use_cases::migrate(&pair, &documents, allow_loss, &options, budget)).await
+        let (sized, [documents]) = self.unpack([documents]).await?;
+        sized.run(move |budget| use_cases::migrate(&pair, &documents, allow_loss, &options, budget)).await
     }
 
     pub async fn requirements(&self, files: Vec<File>) -> Result<Report> {
-        let [files] = self.unpack([files]).await?;
-        use_cases::requirements(self, files, Lookup::Required).await
+        let (sized, [files]) = self.unpack([files]).await?;
+        use_cases::requirements(&sized, files, Lookup::Required).await
     }
 
     pub async fn upgrade_path(
@@ -56,7 +57,8 @@ impl Registry {
     ) -> Result<UpgradePath> {
         let (subject, from) =
             (from.subject.to_string(), self.load(from.subject.as_str(), from.version.as_str()).await?);
-        let [documents] = self.unpack([documents]).await?;
+        // Its work grows with the releases, however small the files are.
+        let (_, [documents]) = self.unpack([documents]).await?;
         use_cases::upgrade_path(self, UpgradeQuery { subject, from, documents, constraint, options }).await
     }
 
@@ -65,14 +67,16 @@ impl Registry {
         if let [only] = &files[..] {
             return Ok(only.bytes.clone());
         }
-        let [files] = self.unpack([files]).await?;
-        self.compute(move |budget| Ok(formats::pack(&files, budget)?.into())).await
+        let (sized, [files]) = self.unpack([files]).await?;
+        sized.compute(move |budget| Ok(formats::pack(&files, budget)?.into())).await
     }
 
     /// Holds all files of a request to one limit, so that many small archives cannot add up. A damaged one stays as it is.
-    async fn unpack<const N: usize>(&self, mut groups: [Vec<File>; N]) -> Result<[Vec<File>; N]> {
-        let limit = self.settings.max_documents_mib;
-        self.compute(move |_| {
+    ///
+    /// The registry that comes with them picks the lane for its work by their size.
+    async fn unpack<const N: usize>(&self, mut groups: [Vec<File>; N]) -> Result<(Self, [Vec<File>; N])> {
+        let (limit, packed) = (self.settings.max_documents_mib, size_of_all(&groups));
+        let unpack = move |_: &Budget| {
             let mut room = limit as usize * MIB;
             for file in groups.iter_mut().flatten() {
                 match read::decompress_within(&file.bytes, room) {
@@ -87,7 +91,14 @@ impl Registry {
                 room = room.saturating_sub(file.bytes.len());
             }
             Ok(groups)
-        })
-        .await
+        };
+        let groups = self.workers.run(packed, unpack).await?;
+        Ok((Self { input_bytes: size_of_all(&groups), ..self.clone() }, groups))
     }
+}
+
+/// What is compressed may be of any size.
+fn size_of_all(groups: &[Vec<File>]) -> usize {
+    let size = |file: &File| if read::is_compressed(&file.bytes) { usize::MAX } else { file.bytes.len() };
+    groups.iter().flatten().map(size).fold(0, usize::saturating_add)
 }

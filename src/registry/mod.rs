@@ -68,6 +68,8 @@ pub struct Settings {
 pub struct Registry {
     shared: Arc<Shared>,
     caller: Arc<Caller>,
+    /// The size of the files that it works on, or the most that it could be.
+    input_bytes: usize,
 }
 
 pub struct Shared {
@@ -96,11 +98,12 @@ impl Registry {
         Ok(Self {
             shared: Arc::new(Shared { store, settings, caches, workers, background: Mutex::default() }),
             caller: Caller::local().into(),
+            input_bytes: usize::MAX,
         })
     }
 
     pub fn for_caller(&self, caller: Caller) -> Self {
-        Self { shared: Arc::clone(&self.shared), caller: caller.into() }
+        Self { caller: caller.into(), ..self.clone() }
     }
 
     pub fn caller(&self) -> &Caller {
@@ -223,11 +226,11 @@ impl Registry {
         self.workers.run(size, unpack).await
     }
 
-    /// For work whose size is not known.
+    /// For work that has no size of its own.
     async fn compute<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Budget) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.workers.run(usize::MAX, work).await
+        self.workers.run(self.input_bytes, work).await
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use crate::support::{Ran, Reply, Server, dump, eventually, run, schemagate, scratch};
+use crate::support::{Ran, Reply, Server, column, dump, eventually, run, schemagate, scratch};
 
 fn diff(old: &Value, new: &Value) -> Ran {
     let dir = scratch();
@@ -137,6 +137,78 @@ async fn hostile_documents_get_a_report() {
     }
     let huge = "{\"project\": \"p\", \"storage\": {\"size_gb\": 1e999999}}";
     assert_eq!(server.upload(config, &[("document", "x", huge)]).await.status, 200);
+}
+
+/// Low enough that reaching it is quick.
+const FEW_ALIAS_NODES: &str = "--max-alias-nodes=10000";
+
+/// The report of the command line and of the server, which must agree.
+async fn impact_of(server: &Server, [from, to]: [&str; 2], files: &[(String, String)]) -> Value {
+    let dir = scratch();
+    files.iter().for_each(|(name, text)| fs::write(dir.path().join(name), text).unwrap());
+    let impact = ["impact", FEW_ALIAS_NODES, "--output=json", "--from", from, "--to", to];
+    let here = run(server.command().current_dir(&dir).args(impact).args(files.iter().map(|(name, _)| name)));
+    let parts: Vec<_> = files.iter().map(|(name, text)| ("document", name.as_str(), text.as_str())).collect();
+    let there = server.upload(&format!("/v1/impact?from={from}&to={to}"), &parts).await.expect(200);
+    assert_eq!(here.json(), there);
+    there
+}
+
+#[tokio::test]
+async fn only_what_nests_counts_as_nesting_in_hcl() {
+    const DOCUMENTED_DEPTH: usize = 64;
+    let server = Server::start_with(&["--demo"]);
+    let report = async |before: &str, name: &str| {
+        let code = format!(
+            "{before}resource \"orchard_node_pool\" \"x\" {{\n root_volume_size = 5\n}}\nlocals {{\n a = {name}\n}}\n"
+        );
+        let versions = ["demo/orchard@1.26.0", "demo-fork/orchard@1.28.0"];
+        impact_of(&server, versions, &[("main.tf".to_owned(), code)]).await
+    };
+    let nested = |levels: usize| format!("{}1{}", "[".repeat(levels), "]".repeat(levels));
+    let (rulers, encoded) = ("# ------------ (*/!) [\n".repeat(500), "aG+/".repeat(20_000));
+    for (before, value) in [
+        (rulers.as_str(), "1".to_owned()),
+        ("", format!("\"{encoded}\"")),
+        ("", format!("<<END\n{rulers}{encoded}\nEND")),
+        // The block and the innermost value are levels too.
+        ("", nested(DOCUMENTED_DEPTH - 2)),
+    ] {
+        let report = report(before, &value).await;
+        assert!(column(&report["findings"], "rule").contains(&"attribute-moved"), "{report}");
+    }
+    let refused = report("", &nested(DOCUMENTED_DEPTH + 1)).await;
+    let named = format!("at most {DOCUMENTED_DEPTH} nested levels");
+    assert!(column(&refused["findings"], "message")[0].contains(&named), "{refused}");
+}
+
+#[tokio::test]
+async fn the_limits_on_yaml_and_json_hold_for_a_request_and_name_themselves() {
+    let server = Server::start_with(&["--demo", FEW_ALIAS_NODES]);
+    let versions = ["demo/workbench@2025.1.1", "demo/workbench@2025.4.1"];
+    // Its aliases add about 4,000 values, so two of them are within the limit.
+    let copies = |anchor: &str, count: usize| vec![anchor; count].join(",");
+    let aliased =
+        format!("a: &a [{}]\nb: &b [{}]\nc: [{}]", copies("1", 10), copies("*a", 10), copies("*b", 40));
+    let mut files = Vec::from_iter((0..20).map(|index| (format!("{index}.yaml"), aliased.clone())));
+    files.push(("modest.yaml".to_owned(), "a: &a [1]\nb: *a".to_owned()));
+    let report = impact_of(&server, versions, &files).await;
+    let statuses = column(&report["documents"], "status");
+    assert_eq!(Vec::from_iter((0..files.len()).filter(|&index| statuses[index] != "unreadable")), [0, 1, 20]);
+    let named = "more than the limit of 10000 values to the files (--max-alias-nodes)";
+    assert_eq!(column(&report["findings"], "message").iter().filter(|one| one.contains(named)).count(), 18);
+    let bomb = format!("{}\nd: [{}]", aliased.replace("c: ", "c: &c "), copies("*c", 9));
+    server.publish("acme/bomb@1", bomb).await.expect_problem(400, "unreadable-file", named);
+
+    let deep = |open: &str, close: &str, levels| format!("{}1{}", open.repeat(levels), close.repeat(levels));
+    for (open, close, limit) in [("- ", "", 127), ("{a: ", "}", 127), ("[", "]", 512)] {
+        for levels in [limit, limit + 1, 10 * limit] {
+            let report =
+                impact_of(&server, versions, &[("deep".to_owned(), deep(open, close, levels))]).await;
+            let is_refused = report.to_string().contains(&format!("deeper than the limit of {limit} levels"));
+            assert_eq!(is_refused, levels > limit, "{open} {levels}: {report}");
+        }
+    }
 }
 
 #[tokio::test]

@@ -180,6 +180,15 @@ impl Server {
         fs::read_to_string(&self.log).unwrap()
     }
 
+    /// The processor time that it has had.
+    #[cfg(target_os = "linux")]
+    pub fn cpu_time(&self) -> Duration {
+        const TICK: Duration = Duration::from_millis(10);
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.process.id())).unwrap();
+        let user_and_system = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
+        user_and_system.map(|ticks| TICK * ticks.parse().unwrap()).sum()
+    }
+
     pub fn send_signal(&self, signal: Signal) {
         kill(Pid::from_raw(self.process.id().cast_signed()), signal).unwrap();
     }
