@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::budget::Exhausted;
 use crate::model::{Affects, Severity, Witness};
 use crate::rules::{Detail, Rule};
 
@@ -25,6 +26,8 @@ pub enum Standing {
     Plain,
     /// No document was found that shows a break, and no proof that there is none.
     Unproven,
+    /// The same, because the search for either met a limit.
+    CutShort(Exhausted),
     /// It would be a break, if the old version accepted any document at all.
     Moot,
     /// A fault that the old version has too.
@@ -64,7 +67,7 @@ impl Change {
         self.standing = standing;
         self.severity = match standing {
             Standing::Plain => self.severity,
-            Standing::Unproven => Severity::Undecided,
+            Standing::Unproven | Standing::CutShort(_) => Severity::Undecided,
             Standing::Moot => Severity::Warning,
             Standing::Persisting | Standing::Mended => Severity::Info,
         };

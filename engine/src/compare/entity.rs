@@ -304,7 +304,7 @@ fn turn_into_move(removal: &mut Change, moved: Node, found: &Found, new_prefix: 
     removal.detail = moved.into();
     removal.echoes.clear();
     // It stays undecided, but the target is better advice than a review.
-    if removal.standing == Standing::Unproven {
+    if matches!(removal.standing, Standing::Unproven | Standing::CutShort(_)) {
         removal.set_standing(Standing::Plain);
     }
 }

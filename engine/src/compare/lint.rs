@@ -15,17 +15,19 @@ pub struct Linter<'a> {
     platform: Platform,
     /// Its pairs hold a value as `old`, and the one that it may stand in for as `new`.
     explorer: Explorer<'a>,
+    budget: Budget,
 }
 
 impl<'a> Linter<'a> {
     pub fn new(schema: &'a Schema, platform: Platform, budget: &Budget) -> Self {
-        Self { schema, platform, explorer: Explorer::new(budget) }
+        Self { schema, platform, explorer: Explorer::new(budget), budget: budget.clone() }
     }
 
     pub fn faults(&mut self, (id, entity): Named<'a>) -> Result<Vec<Placed<'a>>, Exhausted> {
         let schema = self.schema;
         let (input, output) = (schema.root(entity, Side::Input), schema.root(entity, Side::Output));
-        let mut faults = entity.templated.as_deref().map(templated::faults).unwrap_or_default();
+        let of_templates = entity.templated.as_deref().map(|own| templated::faults(own, &self.budget));
+        let mut faults = of_templates.unwrap_or_default();
         // Only a resource's outputs are ever filled from its inputs.
         if id.kind == EntityKind::Resource
             && let Some((input, output)) = input.zip(output)

@@ -2,4 +2,5 @@
 
 pub mod cel;
 pub mod dialect;
+pub mod pattern_size;
 pub mod solver;

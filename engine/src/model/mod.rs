@@ -33,6 +33,6 @@ pub use shape::{
 pub use term::{
     EDIT_AFTER, EDIT_BEFORE, Expression, JsonType, Limit, Marks, StringFormat, Term, Terms, Types,
 };
-pub use validator::{Invalidity, Mistype, QuotedRule, Reason, Refusal, Validator};
+pub use validator::{Doubt, Invalidity, Mistype, QuotedRule, Reason, Refusal, Validator};
 
 pub type Name = compact_str::CompactString;

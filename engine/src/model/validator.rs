@@ -3,17 +3,27 @@
 use serde_json::Value;
 
 use super::{Bounds, Path, Platform};
+use crate::budget::{Budget, Exhausted};
 
-/// It has the last word on every witness. An answer of `None` means that it cannot tell.
+/// It has the last word on every witness.
 pub trait Validator: Send + Sync {
-    fn accepts(&self, document: &Value) -> Option<bool>;
+    /// Does ahead of time what the first document would wait for. It spends nothing, so any thread may.
+    fn prepare(&self);
 
-    fn accepts_edit(&self, _before: &Value, _after: &Value) -> Option<bool> {
-        None
+    fn accepts(&self, document: &Value, budget: &Budget) -> Result<bool, Doubt>;
+
+    fn accepts_edit(&self, _before: &Value, _after: &Value, _: &Budget) -> Result<bool, Doubt> {
+        Err(Doubt::Unsupported)
     }
 
     /// All that it holds against `document`, as an edit of `stored` if that is given.
-    fn refusals(&self, document: &Value, stored: Option<&Value>, platform: Platform) -> Option<Vec<Refusal>>;
+    fn refusals(
+        &self,
+        document: &Value,
+        stored: Option<&Value>,
+        platform: Platform,
+        budget: &Budget,
+    ) -> Result<Vec<Refusal>, Doubt>;
 
     /// Whether `refusals` has the last word on immutable values.
     fn judges_edits(&self) -> bool {
@@ -21,8 +31,8 @@ pub trait Validator: Send + Sync {
     }
 
     /// The object as it is stored after `document` was written.
-    fn stored(&self, _document: &Value) -> Option<Value> {
-        None
+    fn stored(&self, _document: &Value, _: &Budget) -> Result<Value, Doubt> {
+        Err(Doubt::Unsupported)
     }
 
     /// Whether a value at this place is dropped from every document, since others write it.
@@ -42,6 +52,19 @@ pub trait Validator: Send + Sync {
 
     /// Roughly how many bytes it holds.
     fn size(&self) -> usize;
+}
+
+/// Why a validator cannot tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    Unsupported,
+    Exhausted(Exhausted),
+}
+
+impl From<Exhausted> for Doubt {
+    fn from(limit: Exhausted) -> Self {
+        Self::Exhausted(limit)
+    }
 }
 
 /// Something in a document that a schema does not take.
@@ -70,6 +93,15 @@ pub enum Reason {
     NeededByRule(QuotedRule),
     ForbiddenEdit(QuotedRule),
     Invalid(Invalidity),
+    /// A limit ended the check.
+    Unchecked(Exhausted),
+}
+
+impl Reason {
+    /// Whether it stands for a document that could not be validated at all.
+    pub fn is_doubt(&self) -> bool {
+        matches!(self, Self::Unchecked(_) | Self::Invalid(Invalidity::NoValidator))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -95,6 +127,7 @@ pub enum Invalidity {
     FailsRule(QuotedRule),
     RuleRaisesError(QuotedRule),
     RuleCannotRun(QuotedRule),
+    RuleTakesTooLong(QuotedRule, Exhausted),
     NoValidator,
 }
 
@@ -103,6 +136,16 @@ pub enum Invalidity {
 pub struct QuotedRule {
     pub source: String,
     pub message: Option<String>,
+}
+
+impl From<Doubt> for Refusal {
+    fn from(doubt: Doubt) -> Self {
+        let reason = match doubt {
+            Doubt::Unsupported => Reason::Invalid(Invalidity::NoValidator),
+            Doubt::Exhausted(limit) => Reason::Unchecked(limit),
+        };
+        Self::new(Path::ROOT, reason).unsure()
+    }
 }
 
 impl Refusal {

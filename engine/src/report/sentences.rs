@@ -28,8 +28,11 @@ pub fn wording(change: &Change) -> Wording {
 fn own_wording(change: &Change) -> Wording {
     let mut wording = change.detail.wording();
     match change.standing {
-        Standing::Unproven => {
+        Standing::Unproven | Standing::CutShort(_) => {
             wording.predicate += ", and it is undecided whether that refuses anything valid";
+            if let Standing::CutShort(limit) = change.standing {
+                wording = wording.because(format!("the search ended at {limit}"));
+            }
             wording.fix("Review it by hand: no document was found that shows a break, and no proof that there is none.")
         }
         Standing::Moot => wording.because("no document satisfies the old version, so none is lost"),

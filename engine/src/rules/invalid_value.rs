@@ -52,6 +52,9 @@ fn describe(invalidity: &Invalidity) -> String {
         Invalidity::RuleCannotRun(rule) => {
             format!("must pass the rule `{}`, which cannot be run here", rule.source)
         }
+        Invalidity::RuleTakesTooLong(rule, limit) => {
+            format!("must pass the rule `{}`, which cannot be run within {limit}", rule.source)
+        }
         Invalidity::NoValidator => "could not be used to validate the document".to_owned(),
     }
 }

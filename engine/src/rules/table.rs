@@ -154,6 +154,7 @@ impl From<Reason> for Detail {
             Reason::NeededByRule(rule) => ConditionallyRequired::LeftOut(rule).into(),
             Reason::ForbiddenEdit(rule) => ImmutableValueChanged::ForbiddenBy(rule).into(),
             Reason::Invalid(invalidity) => InvalidValue::Refused(invalidity).into(),
+            Reason::Unchecked(limit) => BudgetExhausted(limit).into(),
         }
     }
 }

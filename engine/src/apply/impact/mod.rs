@@ -65,7 +65,7 @@ pub fn assess(
     let upgrade = Upgrade::new(old, new, &workspaces, &options.comparison, budget);
     let mut assessment = Assessment {
         upgrade: &upgrade,
-        refusals: Refusals::new(&upgrade, options.comparison.platform),
+        refusals: Refusals::new(&upgrade, options.comparison.platform, budget),
         tally: Tally::new(&upgrade, options.show_values),
         unknowns: Unknowns::default(),
         allow_empty: options.allow_empty,
@@ -180,7 +180,14 @@ impl<'a> Assessment<'a> {
         } else if let Some((old, new)) = changes.old.zip(changes.new)
             && let Some((old, new)) = old.templated.as_deref().zip(new.templated.as_deref())
         {
-            hits.extend(templated::hits(old, new, changes, &instance.value, self.refusals.is_same_schema));
+            hits.extend(templated::hits(
+                old,
+                new,
+                changes,
+                &instance.value,
+                self.refusals.is_same_schema,
+                self.budget,
+            ));
         } else if changes.new.is_some() {
             hits.extend(self.refusals.hits(changes, instance, earlier));
             hits.extend(notices::of_attributes(self.upgrade, changes, instance, earlier.is_some()));

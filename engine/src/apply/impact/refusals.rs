@@ -6,21 +6,21 @@ use serde_json::Value;
 use super::gaps;
 use super::hit::Hit;
 use crate::apply::{EntityChanges, Upgrade};
+use crate::budget::Budget;
 use crate::changes::Note;
 use crate::documents::{Instance, Role, Tree, conform};
-use crate::model::{Entity, Invalidity, Path, Platform, Reason, Refusal, Schema, Severity, Side};
-
-const NO_VALIDATOR: Reason = Reason::Invalid(Invalidity::NoValidator);
+use crate::model::{Doubt, Entity, Platform, Refusal, Schema, Severity, Side};
 
 pub struct Refusals<'j> {
     upgrade: &'j Upgrade<'j>,
     platform: Platform,
+    budget: &'j Budget,
     pub is_same_schema: bool,
 }
 
 impl<'j> Refusals<'j> {
-    pub fn new(upgrade: &'j Upgrade, platform: Platform) -> Self {
-        Self { upgrade, platform, is_same_schema: upgrade.old.same_content(upgrade.new) }
+    pub fn new(upgrade: &'j Upgrade, platform: Platform, budget: &'j Budget) -> Self {
+        Self { upgrade, platform, budget, is_same_schema: upgrade.old.same_content(upgrade.new) }
     }
 
     /// Whether the old version is sure to refuse an instance.
@@ -36,9 +36,13 @@ impl<'j> Refusals<'j> {
         instance: &Instance,
         earlier: Option<&Instance>,
     ) -> Vec<Hit<'c>> {
-        let stored = earlier.and_then(|earlier| self.as_stored(earlier));
-        let refusals =
-            self.under(self.upgrade.new, changes.new, instance, stored.as_ref()).unwrap_or_default();
+        let refusals = match earlier.and_then(|earlier| self.as_stored(earlier)) {
+            Some(Err(doubt @ Doubt::Exhausted(_))) => vec![doubt.into()],
+            stored => {
+                let stored = stored.and_then(Result::ok);
+                self.under(self.upgrade.new, changes.new, instance, stored.as_ref()).unwrap_or_default()
+            }
+        };
         if refusals.is_empty() {
             return Vec::new();
         }
@@ -54,7 +58,7 @@ impl<'j> Refusals<'j> {
             let is_inherited =
                 is_no_news && earlier.map_or(!only_validates, |earlier| value(earlier) == value(instance));
             let severity = match instance.role {
-                _ if !refusal.is_sure && is_no_news && refusal.reason != NO_VALIDATOR => return None,
+                _ if !refusal.is_sure && is_no_news && !refusal.reason.is_doubt() => return None,
                 _ if !refusal.is_sure => Severity::Undecided,
                 Role::Recorded if is_no_news => return None,
                 Role::Written if is_inherited => Severity::Warning,
@@ -69,8 +73,9 @@ impl<'j> Refusals<'j> {
         refusals.into_iter().filter_map(hit).collect()
     }
 
-    fn as_stored(&self, instance: &Instance) -> Option<Value> {
-        self.upgrade.changes_of(instance)?.old?.validator.as_ref()?.stored(&instance.value.with_stand_ins())
+    fn as_stored(&self, instance: &Instance) -> Option<Result<Value, Doubt>> {
+        let validator = self.upgrade.changes_of(instance)?.old?.validator.as_ref()?;
+        Some(validator.stored(&instance.value.with_stand_ins(), self.budget))
     }
 
     /// The result is none where this version does not judge the instance.
@@ -95,18 +100,14 @@ impl<'j> Refusals<'j> {
             Role::Recorded => None,
             Role::Written => {
                 let document = instance.value.with_stand_ins();
-                let validator = entity.validator.as_ref();
-                let Some(refusals) =
-                    validator.and_then(|validator| validator.refusals(&document, stored, self.platform))
-                else {
-                    return Some(vec![Refusal::new(Path::ROOT, NO_VALIDATOR).unsure()]);
-                };
-                Some(
-                    refusals
-                        .into_iter()
-                        .filter_map(|refusal| gaps::weigh(refusal, &instance.value))
-                        .collect(),
-                )
+                let validator = entity.validator.as_ref().ok_or(Doubt::Unsupported);
+                let judged =
+                    validator.and_then(|judge| judge.refusals(&document, stored, self.platform, self.budget));
+                let weighed = |refusal| gaps::weigh(refusal, &instance.value);
+                Some(match judged {
+                    Ok(refusals) => refusals.into_iter().filter_map(weighed).collect(),
+                    Err(doubt) => vec![doubt.into()],
+                })
             }
         }
     }

@@ -1,7 +1,10 @@
 //! A user's values against templates: the keys that lose their effect, those that never had one, and what is refused.
 
+use foldhash::HashSet;
+
 use super::hit::Hit;
 use crate::apply::EntityChanges;
+use crate::budget::Budget;
 use crate::changes::{Cause, Note};
 use crate::documents::{Data, Form, Tree, Usage};
 use crate::model::templated::{Attention, GLOBAL, Layout, Templated, value_at};
@@ -28,6 +31,7 @@ pub fn hits<'c>(
     changes: &'c EntityChanges,
     values: &Tree,
     is_same_version: bool,
+    budget: &Budget,
 ) -> Vec<Hit<'c>> {
     let mut check = Check {
         old,
@@ -38,7 +42,7 @@ pub fn hits<'c>(
         hits: Vec::new(),
     };
     check.parts(values, &Path::ROOT);
-    check.refusals(is_same_version);
+    check.refusals(is_same_version, budget);
     check.notices();
     check.hits
 }
@@ -130,18 +134,19 @@ impl<'c> Check<'_, 'c> {
             .max_by_key(|cause| cause.path.len())
     }
 
-    fn refusals(&mut self, is_same_version: bool) {
+    fn refusals(&mut self, is_same_version: bool, budget: &Budget) {
         // Only the merged values are validated.
         if self.values.form == Form::Layer {
             return;
         }
         let values = normalise_numbers(self.values.to_value());
-        let refusals = self.new.refusals(&values);
-        let earlier = if refusals.is_empty() { Vec::new() } else { self.old.refusals(&values) };
+        let refusals = self.new.refusals(&values, budget);
+        let earlier = if refusals.is_empty() { Vec::new() } else { self.old.refusals(&values, budget) };
+        let earlier: HashSet<_> = earlier.iter().map(|old| (&old.place, &old.reason)).collect();
         for refusal in refusals {
             let Refusal { place, reason, is_sure } = &refusal;
             let is_hidden = *reason != Reason::UnknownKey && self.values.along(place).any(Tree::is_unknown);
-            let is_no_news = earlier.iter().any(|old| old.place == *place && old.reason == *reason);
+            let is_no_news = !reason.is_doubt() && earlier.contains(&(place, reason));
             let is_given = !place.is_empty() && self.values.at_keys(place).is_some();
             let may_be_mended = self.values.form == Form::Incomplete && !is_given;
             if is_hidden || self.is_told(&refusal) || may_be_mended && is_no_news {

@@ -32,16 +32,19 @@ impl<'a> Prover<'a> {
         let Some((old, new)) = judges else { return unshown };
         let documents =
             self.documents_with(places, at_place, &wishes).into_iter().map(|document| old.complete(document));
-        let documents: Vec<Value> =
-            documents.filter(|document| old.accepts(document) == Some(true)).collect();
+        let documents: Vec<Value> = documents
+            .filter(|document| self.verdict(old.accepts(document, &self.budget)) == Some(true))
+            .collect();
 
         let edits = documents.iter().flat_map(|before| documents.iter().map(move |after| (before, after)));
         let mut are_all_harmless = documents.len() > 1;
         // A rule may also refuse a write that changes nothing.
         for (before, after) in edits.filter(|(before, after)| before != after || !is_mark) {
-            let shows_break = match (old.accepts_edit(before, after), new.accepts_edit(before, after)) {
+            let verdicts =
+                [old, new].map(|judge| self.verdict(judge.accepts_edit(before, after, &self.budget)));
+            let shows_break = match verdicts.into() {
                 (Some(false), _) | (_, Some(true)) => continue,
-                (Some(true), Some(false)) => !is_mark || new.accepts(after) != Some(false),
+                (Some(true), Some(false)) => !is_mark || new.accepts(after, &self.budget) != Ok(false),
                 // Where no validator judges edits, any change to a marked value shows the break.
                 (None, None) => is_mark,
                 _ => false,
@@ -60,8 +63,7 @@ impl<'a> Prover<'a> {
         let mut terms = ends.map(|end| self.solver.with_key(end, at_place)).to_vec();
         terms.extend(old.iter().map(|&rule| self.accepted_by(self.versions.old.shapes.node(rule))));
         terms.push(self.refused_by(new));
-        let answer =
-            self.solver.find(terms.into_iter().map(Claim::premise).collect(), self.versions.documents);
+        let answer = self.find(terms.into_iter().map(Claim::premise).collect(), self.versions.documents);
         let edit = answer.value()?;
         Some(ends.map(|end| self.solver.term(Term::Values(vec![edit[end].clone()]))).to_vec())
     }
@@ -73,7 +75,7 @@ impl<'a> Prover<'a> {
                 Claim::premise(at_place),
                 Claim::violation(self.solver.term(Term::Values(taken.clone()))),
             ];
-            let Answer::Found(value) = self.solver.find(claims, self.versions.documents) else { break };
+            let Answer::Found(value) = self.find(claims, self.versions.documents) else { break };
             taken.push(value);
         }
         taken.into_iter().map(|value| self.solver.term(Term::Values(vec![value]))).collect()
@@ -91,11 +93,8 @@ impl<'a> Prover<'a> {
             let is_unset = self.solver.not(is_set);
             wanted.push(self.document(places, 1, is_unset, false));
         }
-        let (old_root, _) = self.roots(places);
-        let found = wanted.into_iter().filter_map(|term| {
-            let answer = self.solver.find(vec![Claim::premise(term)], self.versions.documents);
-            answer.value().filter(|document| self.solver.is_affordable(old_root, document)).cloned()
-        });
-        found.collect()
+        let answers =
+            wanted.into_iter().map(|term| self.find(vec![Claim::premise(term)], self.versions.documents));
+        answers.filter_map(|answer| answer.value().cloned()).collect()
     }
 }

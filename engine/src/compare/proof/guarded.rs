@@ -31,7 +31,7 @@ impl Prover<'_> {
             let marked = prover.solver.term(Term::Violates(unmarked));
             let start = prover.solver.all([at_start, uncovered, marked]);
             let whole = prover.document(places, above, start, false);
-            prover.solver.find(vec![Claim::premise(whole)], prover.versions.documents)
+            prover.find(vec![Claim::premise(whole)], prover.versions.documents)
         };
         let document = match document_with(self, anything) {
             Answer::Found(document) => document,
@@ -44,10 +44,9 @@ impl Prover<'_> {
             // A mark means what it says, whether or not an edit can be found to show it.
             return Proof::Shown(None);
         };
-        let (old_root, _) = self.roots(places);
-        let is_confirmed = [&document, &edited]
-            .into_iter()
-            .all(|end| self.solver.is_affordable(old_root, end) && judge.accepts(end) == Some(true));
+
+        let is_confirmed =
+            [&document, &edited].into_iter().all(|end| judge.accepts(end, &self.budget) == Ok(true));
         Proof::Shown(is_confirmed.then_some(Witness { document, edited: Some(edited) }))
     }
 

@@ -6,15 +6,17 @@ mod guarded;
 
 use std::mem;
 
+use foldhash::{HashMap, HashSet};
+
 use serde_json::Value;
 
 use super::explore::Places;
 use super::sighting::{Placed, SuspectedEdit, Suspicion};
 use super::walk::{Pair, Versions};
-use crate::budget::Budget;
+use crate::budget::{Budget, Exhausted};
 use crate::changes::{Change, Standing};
-use crate::logic::solver::{Answer, Claim, Solver, TermId};
-use crate::model::{Node, Path, Segment, Severity, ShapeId, Side, Term, Terms, Validator, Witness};
+use crate::logic::solver::{Answer, Claim, Documents, Solver, TermId};
+use crate::model::{Doubt, Node, Path, Segment, Severity, ShapeId, Side, Term, Terms, Validator, Witness};
 use crate::rules::{ConditionallyRequired, ConstraintTightened, Detail, RequirementRelaxed};
 use crate::threads;
 
@@ -24,8 +26,12 @@ pub type Judges<'a> = Option<(&'a dyn Validator, &'a dyn Validator)>;
 pub struct Prover<'a> {
     versions: Versions<'a>,
     solver: Solver,
-    /// It has a budget of its own, so that looking for what is merely news never leaves a break undecided.
     gain_solver: Solver,
+    spent_on_gains: usize,
+    budget: Budget,
+    /// The first limit that the proof at hand has met.
+    limit_met: Option<Exhausted>,
+    plain_pairs: HashMap<Pair, bool>,
     has_judged: bool,
 }
 
@@ -39,7 +45,16 @@ enum Proof {
 
 impl<'a> Prover<'a> {
     pub fn new(versions: Versions<'a>, budget: &Budget) -> Self {
-        Self { versions, solver: Solver::new(budget), gain_solver: Solver::new(budget), has_judged: false }
+        Self {
+            versions,
+            solver: Solver::new(budget),
+            gain_solver: Solver::new(budget),
+            spent_on_gains: 0,
+            budget: budget.clone(),
+            limit_met: None,
+            plain_pairs: HashMap::default(),
+            has_judged: false,
+        }
     }
 
     /// The changes that stand: proven ones with their witness, and those left open as undecided.
@@ -50,7 +65,7 @@ impl<'a> Prover<'a> {
         judges: Judges,
     ) -> Vec<Placed<'a>> {
         let mut refuses_something = false;
-        let mut shown = foldhash::HashSet::default();
+        let mut shown = HashSet::default();
         let mut settled = Vec::new();
         for mut placed in changes {
             let change = &mut placed.change;
@@ -76,7 +91,7 @@ impl<'a> Prover<'a> {
                     shown.insert(identity);
                 }
 
-                Proof::Open => change.set_standing(Standing::Unproven),
+                Proof::Open => change.set_standing(self.open_standing()),
                 Proof::Moot => change.set_standing(Standing::Moot),
                 Proof::Refuted => match &change.detail {
                     // The rule asks for a field in some cases, where the old version asked for it in all.
@@ -103,20 +118,21 @@ impl<'a> Prover<'a> {
 
     /// Puts the whole question at once, for what no single place shows, such as two `oneOf` branches that now overlap.
     fn remainder(&mut self, old: Node<'a>, new: Node<'a>, judges: Judges) -> Option<Placed<'a>> {
-        let roots = (self.accepted_by(old), self.accepted_by(new));
-        let claims = vec![Claim::premise(roots.0), Claim::violation(roots.1)];
-        let answer = self.solver.find(claims, self.versions.documents);
+        self.limit_met = None;
+        let claims = vec![Claim::premise(self.accepted_by(old)), Claim::violation(self.accepted_by(new))];
+        let answer = self.find(claims, self.versions.documents);
         let shortest = self.locate(new, answer.value()?);
         let mut change = Change::new(ConstraintTightened::AsAWhole);
-        match self.judge(answer, roots, judges) {
+        match self.judge(answer, judges) {
             Proof::Shown(witness) => change.witness = witness,
-            Proof::Open => change.set_standing(Standing::Unproven),
+            Proof::Open => change.set_standing(self.open_standing()),
             Proof::Refuted | Proof::Moot => return None,
         }
         Some(Placed::at(shortest, change))
     }
 
     fn prove(&mut self, places: &Places, suspicion: &Suspicion, judges: Judges) -> Proof {
+        self.limit_met = None;
         let documents = suspicion.documents.unwrap_or(self.versions.documents);
         let mut at_place =
             Vec::from_iter(suspicion.given.map(|old| self.accepted_by(self.versions.old.shapes.node(old))));
@@ -132,13 +148,13 @@ impl<'a> Prover<'a> {
             None => {}
         }
 
-        let local = self.solver.find(vec![Claim::premise(at_place)], documents);
+        let local = self.find(vec![Claim::premise(at_place)], documents);
         if local == Answer::Impossible {
             return Proof::Refuted;
         }
         let whole = self.document(places, suspicion.above, at_place, true);
         let is_plain_route = places.route.iter().all(|(_, pair)| self.is_plain(pair));
-        let answer = self.solver.find(vec![Claim::premise(whole)], documents);
+        let answer = self.find(vec![Claim::premise(whole)], documents);
         let is_clear = is_plain_route && matches!(local, Answer::Found(_));
         let (old_root, new_root) = self.roots(places);
         let proof = match &answer {
@@ -150,12 +166,11 @@ impl<'a> Prover<'a> {
             Answer::Unknown(guess) if !is_clear && self.solver.satisfies(new_root, guess) == Some(false) => {
                 Proof::Open
             }
-            _ => self.judge(answer, (old_root, new_root), judges),
+            _ => self.judge(answer, judges),
         };
         match proof {
             Proof::Refuted
-                if is_clear
-                    && self.solver.find(vec![Claim::premise(old_root)], documents) == Answer::Impossible =>
+                if is_clear && self.find(vec![Claim::premise(old_root)], documents) == Answer::Impossible =>
             {
                 Proof::Moot
             }
@@ -163,6 +178,23 @@ impl<'a> Prover<'a> {
             Proof::Open if is_clear => Proof::Shown(None),
             proof => proof,
         }
+    }
+
+    fn find(&mut self, claims: Vec<Claim>, documents: Documents) -> Answer {
+        let answer = self.solver.find(claims, documents);
+        self.limit_met = self.limit_met.or(self.solver.limit_met());
+        answer
+    }
+
+    fn verdict(&mut self, given: Result<bool, Doubt>) -> Option<bool> {
+        if let Err(Doubt::Exhausted(limit)) = given {
+            self.limit_met.get_or_insert(limit);
+        }
+        given.ok()
+    }
+
+    fn open_standing(&self) -> Standing {
+        self.limit_met.map_or(Standing::Unproven, Standing::CutShort)
     }
 
     /// The term for an old document that has a value satisfying `inner`, `above` steps up from the place.
@@ -195,7 +227,10 @@ impl<'a> Prover<'a> {
     }
 
     /// Whether nothing at a point of the way could make a break below it harmless: no other variant, and nothing unknown.
-    fn is_plain(&self, pair: &Pair) -> bool {
+    fn is_plain(&mut self, pair: &Pair) -> bool {
+        if let Some(&known) = self.plain_pairs.get(pair) {
+            return known;
+        }
         let (old, position) =
             (self.versions.old.shapes.node(pair.old), self.versions.new.shapes.node(pair.position));
         let has_variants = position
@@ -204,7 +239,8 @@ impl<'a> Prover<'a> {
             .filter(|after| after.is_object() || after.element().is_some())
             .count()
             > 1;
-        !has_variants && !old.applying_in_place().any(|term| matches!(term, Term::Opaque(..)))
+        let is_plain = !has_variants && !old.applying_in_place().any(|term| matches!(term, Term::Opaque(..)));
+        *self.plain_pairs.entry(*pair).or_insert(is_plain)
     }
 
     fn roots(&mut self, places: &Places) -> (TermId, TermId) {
@@ -226,25 +262,16 @@ impl<'a> Prover<'a> {
     }
 
     /// Lets the real validators have the last word on what the search found.
-    fn judge(&mut self, answer: Answer, (old_root, new_root): (TermId, TermId), judges: Judges) -> Proof {
+    fn judge(&mut self, answer: Answer, judges: Judges) -> Proof {
         let is_sure = matches!(answer, Answer::Found(_));
         let Some(document) = answer.value() else { return Proof::Refuted };
-        // Validators have no budget of their own.
-        let mut is_affordable = |root| self.solver.is_affordable(root, document);
-        let (old, new) = match judges {
-            Some(judges) if is_affordable(old_root) && is_affordable(new_root) => judges,
-            _ if is_sure => return Proof::Shown(None),
-            _ => return Proof::Open,
-        };
+        let Some((old, new)) = judges else { return if is_sure { Proof::Shown(None) } else { Proof::Open } };
+        // Compiling both validators takes far longer than judging a document.
+        if !mem::replace(&mut self.has_judged, true) {
+            threads::join(|| old.prepare(), || new.prepare());
+        }
         let document = old.complete(document.clone());
-        let (by_old, by_new) = (|| old.accepts(&document), || new.accepts(&document));
-        // The first document compiles both validators, which takes far longer than judging it.
-        let verdicts = if mem::replace(&mut self.has_judged, true) {
-            (by_old(), by_new())
-        } else {
-            threads::join(by_old, by_new)
-        };
-        match verdicts {
+        match [old, new].map(|judge| self.verdict(judge.accepts(&document, &self.budget))).into() {
             (Some(true), Some(false)) if is_sure || !(old.is_partial() || new.is_partial()) => {
                 Proof::Shown(Some(Witness { document, edited: None }))
             }

@@ -32,8 +32,10 @@ impl Findings<'_> {
                 (None, true) => refuses(Refused::Defaults),
                 (None, false) => refuses(Refused::SomeValues),
             };
-            let witness =
-                old.refusals(&values).is_empty().then_some(Witness { document: values, edited: None });
+            let witness = old
+                .refusals(&values, &self.budget)
+                .is_empty()
+                .then_some(Witness { document: values, edited: None });
             self.report(&place, Change { witness, ..Change::new(detail) });
         }
     }
@@ -97,7 +99,8 @@ impl Findings<'_> {
 
     /// Whether the old version has, or may have, the same objection to these values.
     fn was_refused(&self, guard: &Guard, values: &Value) -> bool {
-        let (merged, by_default) = (self.old.merged(values), self.old.refusals(&Map::new().into()));
+        let (merged, by_default) =
+            (self.old.merged(values), self.old.refusals(&Map::new().into(), &self.budget));
         let keys = guard.when.keys();
         let is_own = |place: &[Segment]| keys.iter().any(|key| key.starts_with(place) && !place.is_empty());
         let objects = |known: &Guard| {
@@ -107,6 +110,6 @@ impl Findings<'_> {
         let is_provoked =
             |place: &Path| is_own(place) || by_default.iter().all(|refusal| refusal.place != *place);
         self.old.guards.iter().any(objects)
-            || self.old.refusals(values).iter().any(|refusal| is_provoked(&refusal.place))
+            || self.old.refusals(values, &self.budget).iter().any(|refusal| is_provoked(&refusal.place))
     }
 }

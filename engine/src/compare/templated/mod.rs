@@ -12,13 +12,14 @@ use crate::budget::Budget;
 use crate::changes::Change;
 use crate::model::templated::{Gap, Templated};
 use crate::model::{Affects, Path, Platform, Rename};
-use crate::rules::{PlatformNarrowed, TemplateUnfollowed};
+use crate::rules::{BudgetExhausted, PlatformNarrowed, TemplateUnfollowed};
 
 /// The changes so far, and the two versions.
 struct Findings<'a> {
     old: &'a Templated,
     new: &'a Templated,
     changes: Vec<(Path, Change)>,
+    budget: Budget,
 }
 
 pub fn changes<'a>(
@@ -28,9 +29,9 @@ pub fn changes<'a>(
     options: &Options,
     budget: &Budget,
 ) -> Vec<Placed<'a>> {
-    let mut findings = Findings { old, new, changes: Vec::new() };
+    let mut findings = Findings { old, new, changes: Vec::new(), budget: budget.clone() };
     findings.keys(renames);
-    findings.schemas(options, budget);
+    findings.schemas(options);
     findings.guards();
     findings.gaps();
     findings.platforms(options.platform);
@@ -39,8 +40,9 @@ pub fn changes<'a>(
 }
 
 /// What is wrong with one version.
-pub fn faults(templated: &Templated) -> Vec<Placed<'_>> {
-    let mut findings = Findings { old: templated, new: templated, changes: Vec::new() };
+pub fn faults<'a>(templated: &'a Templated, budget: &Budget) -> Vec<Placed<'a>> {
+    let mut findings =
+        Findings { old: templated, new: templated, changes: Vec::new(), budget: budget.clone() };
     findings.gaps();
     findings.refused_defaults();
     findings.into_placed()
@@ -53,6 +55,9 @@ impl<'a> Findings<'a> {
 
     /// Of several changes of one rule at one place, the first speaks for all.
     fn into_placed(mut self) -> Vec<Placed<'a>> {
+        if let Err(limit) = self.budget.spend(0) {
+            self.report(&Path::ROOT, Change::new(BudgetExhausted(limit)));
+        }
         let mut seen = foldhash::HashSet::default();
         self.changes.retain(|(path, change)| seen.insert((path.clone(), change.rule())));
         self.changes.into_iter().map(|(path, change)| Placed::at(path, change)).collect()

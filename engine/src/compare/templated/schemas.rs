@@ -3,20 +3,21 @@
 use serde_json::{Map, Value};
 
 use super::Findings;
-use crate::budget::Budget;
+
 use crate::changes::{Cause, Change};
 use crate::compare::{self, Options};
 use crate::model::templated::{Attention, GLOBAL, Key, PartSchema, Templated, lay_over, nested};
 use crate::model::{Path, Reason, Refusal, Severity, Witness};
-use crate::rules::{AttributeRemoved, BecameRequired, Detail, RequiredAdded, Rule};
+use crate::rules::{AttributeRemoved, BecameRequired, BudgetExhausted, Detail, RequiredAdded, Rule};
 
 impl Findings<'_> {
-    pub(super) fn schemas(&mut self, options: &Options, budget: &Budget) {
+    pub(super) fn schemas(&mut self, options: &Options) {
         let options = Options { reading: options.reading, ..Options::default() };
         for after in &self.new.schemas {
             match self.old.schemas.iter().find(|before| before.place == after.place) {
                 Some(before) => {
-                    for cause in compare::whole(&before.schema, &after.schema, &options, budget).causes {
+                    for cause in compare::whole(&before.schema, &after.schema, &options, &self.budget).causes
+                    {
                         self.schema_change(&after.place, cause);
                     }
                 }
@@ -50,7 +51,8 @@ impl Findings<'_> {
         }
         let confirmed = |witness: Witness| {
             let document = nested(place, witness.document);
-            let is_one = self.old.refusals(&document).is_empty() && !self.new.refusals(&document).is_empty();
+            let is_one = self.old.refusals(&document, &self.budget).is_empty()
+                && self.new.refusals(&document, &self.budget).iter().any(|refusal| refusal.is_sure);
             is_one.then_some(Witness { document, edited: None })
         };
         change.witness = change.witness.take().and_then(confirmed);
@@ -73,9 +75,8 @@ impl Findings<'_> {
     }
 
     fn newly_refused(&mut self, values: &Value, counts: impl Fn(&Refusal) -> bool) {
-        let before = self.old.schema_refusals(values);
-        for Refusal { place, reason, is_sure } in self.new.schema_refusals(values).into_iter().filter(counts)
-        {
+        let before = self.old.schema_refusals(values, &self.budget);
+        for Refusal { place, reason, is_sure } in self.refusals_or_limit(values).into_iter().filter(counts) {
             let is_known = before.iter().any(|earlier| earlier.place == place)
                 || self.has_departed(&place)
                 || self.changes.iter().any(|(path, change)| *path == place && change.severity.may_break());
@@ -85,9 +86,20 @@ impl Findings<'_> {
         }
     }
 
+    /// What the new schemas refuse. A limit that ends their check is reported.
+    fn refusals_or_limit(&mut self, values: &Value) -> Vec<Refusal> {
+        let refusals = self.new.schema_refusals(values, &self.budget);
+        for Refusal { place, reason, .. } in &refusals {
+            if let Reason::Unchecked(limit) = reason {
+                self.report(place, Change::new(BudgetExhausted(*limit)));
+            }
+        }
+        refusals
+    }
+
     /// Defaults that lack a key only ask users for it. Any other refusal is the author's mistake.
     pub(super) fn refused_defaults(&mut self) {
-        for Refusal { place, reason, is_sure } in self.new.schema_refusals(&Map::new().into()) {
+        for Refusal { place, reason, is_sure } in self.refusals_or_limit(&Map::new().into()) {
             if is_sure && reason != Reason::Missing {
                 // An empty default is there to be replaced.
                 let is_placeholder = reason != Reason::UnknownKey;
@@ -125,7 +137,7 @@ impl Findings<'_> {
         let refuses =
             |refusal: &Refusal| refusal.reason == Reason::UnknownKey && path.starts_with(&refusal.place);
         !self.new.schemas.is_empty()
-            && self.new.schema_refusals(&nested(path, true.into())).iter().any(refuses)
+            && self.new.schema_refusals(&nested(path, true.into()), &self.budget).iter().any(refuses)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! It shares no code with the search for witnesses: the `jsonschema` crate checks the schema, and rules run as written.
 
+use std::mem;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde_json::{Map, Value, json};
@@ -9,9 +10,10 @@ use serde_json::{Map, Value, json};
 use super::lower::{self, LIST_KEYS, LIST_TYPE, PRESERVE};
 use super::rules::{OPTIONAL_OLD_SELF, VALIDATIONS};
 use super::{number_formats, string_formats};
-use crate::formats::keywords;
-use crate::logic::cel::{self, Expr, Interpreter, Old, Outcome, with_defaults};
-use crate::model::{Path, Platform, Refusal, Segment, Validator};
+use crate::budget::{Budget, Exhausted};
+use crate::formats::keywords::{KeywordValidator, NoReferences};
+use crate::logic::cel::{self, Interpreter, Old, Outcome, with_defaults};
+use crate::model::{Doubt, Path, Platform, Refusal, Segment, Validator};
 
 pub struct Admission {
     /// Kept as text, which is far smaller, until the first witness comes.
@@ -38,38 +40,51 @@ impl Admission {
     }
 
     /// As the newest server judges it.
-    fn admits(&self, document: &Value, stored: Option<&Value>) -> Option<bool> {
+    fn admits(&self, document: &Value, stored: Option<&Value>, budget: &Budget) -> Result<bool, Doubt> {
         let judge = self.judge()?;
         if !number_formats::out_of_range(&judge.schema, document).is_empty() {
-            return Some(false);
+            return Ok(false);
         }
-        judge.admits(document, stored)
+        judge.admits(document, stored, budget)
     }
 
-    fn judge(&self) -> Option<&Judge> {
-        self.prepared.get_or_init(|| Judge::new(serde_json::from_str(&self.json).ok()?)).as_ref()
+    fn judge(&self) -> Result<&Judge, Doubt> {
+        let judge = self.prepared.get_or_init(|| Judge::new(serde_json::from_str(&self.json).ok()?));
+        judge.as_ref().ok_or(Doubt::Unsupported)
     }
 }
 
 impl Validator for Admission {
-    fn accepts(&self, document: &Value) -> Option<bool> {
-        self.admits(document, None)
+    fn prepare(&self) {
+        if let Ok(judge) = self.judge() {
+            judge.structure.prepare();
+        }
     }
 
-    fn accepts_edit(&self, before: &Value, after: &Value) -> Option<bool> {
-        self.admits(after, Some(before))
+    fn accepts(&self, document: &Value, budget: &Budget) -> Result<bool, Doubt> {
+        self.admits(document, None, budget)
     }
 
-    fn refusals(&self, document: &Value, stored: Option<&Value>, platform: Platform) -> Option<Vec<Refusal>> {
-        Some(super::write::refusals(self.judge()?, &self.written(document), stored, platform))
+    fn accepts_edit(&self, before: &Value, after: &Value, budget: &Budget) -> Result<bool, Doubt> {
+        self.admits(after, Some(before), budget)
+    }
+
+    fn refusals(
+        &self,
+        document: &Value,
+        stored: Option<&Value>,
+        platform: Platform,
+        budget: &Budget,
+    ) -> Result<Vec<Refusal>, Doubt> {
+        super::write::refusals(self.judge()?, &self.written(document), stored, platform, budget)
     }
 
     fn judges_edits(&self) -> bool {
         true
     }
 
-    fn stored(&self, document: &Value) -> Option<Value> {
-        Some(with_defaults(&self.written(document), &self.judge()?.schema))
+    fn stored(&self, document: &Value, budget: &Budget) -> Result<Value, Doubt> {
+        Ok(with_defaults(&self.written(document), &self.judge()?.schema, budget)?)
     }
 
     fn drops(&self, place: &Path) -> bool {
@@ -89,13 +104,13 @@ impl Validator for Admission {
 }
 
 /// Whether one value fits one schema, as a default must.
-pub fn accepts(schema: &Value, value: &Value) -> Option<bool> {
-    Judge::new(schema.clone())?.admits(value, None)
+pub fn accepts(schema: &Value, value: &Value, budget: &Budget) -> Result<bool, Doubt> {
+    Judge::new(schema.clone()).ok_or(Doubt::Unsupported)?.admits(value, None, budget)
 }
 
 pub struct Judge {
     pub schema: Value,
-    pub structure: jsonschema::Validator,
+    pub structure: KeywordValidator,
     /// Compiling a rule costs far more than running it, and many objects meet the same rules.
     interpreter: Mutex<Interpreter>,
 }
@@ -109,36 +124,54 @@ pub struct Check<'c> {
     /// With none, the rule is that the items of a list differ.
     pub validation: Option<&'c Value>,
     pub outcome: Outcome,
+    /// The limit on one rule, if that is why the outcome is unknown.
+    pub limit: Option<Exhausted>,
 }
 
 impl Judge {
     fn new(schema: Value) -> Option<Self> {
         Some(Self {
-            structure: keywords::compile(as_draft_4(&schema, true), jsonschema::Draft::Draft4)?,
+            structure: KeywordValidator::new(
+                &as_draft_4(&schema, true),
+                jsonschema::Draft::Draft4,
+                &NoReferences,
+            )?,
             schema,
             interpreter: Mutex::default(),
         })
     }
 
-    fn admits(&self, value: &Value, stored: Option<&Value>) -> Option<bool> {
-        let mut outcomes =
-            Vec::from_iter(unsure_formats(&self.schema, value).first().map(|_| Outcome::Unknown));
-        let (value, stored) =
-            (with_defaults(value, &self.schema), stored.map(|stored| with_defaults(stored, &self.schema)));
-        if !self.structure.is_valid(&value) {
-            return Some(false);
+    fn admits(&self, value: &Value, stored: Option<&Value>, budget: &Budget) -> Result<bool, Doubt> {
+        let mut doubt = unsure_formats(&self.schema, value).first().map(|_| Doubt::Unsupported);
+        let defaulted = |value| with_defaults(value, &self.schema, budget);
+        let (value, stored) = (defaulted(value)?, stored.map(defaulted).transpose()?);
+        if !self.structure.accepts(&value, budget)? {
+            return Ok(false);
         }
 
-        self.check_rules(&value, stored.as_ref(), &mut |check| outcomes.push(check.outcome));
-        let is_refused =
-            outcomes.iter().any(|outcome| matches!(outcome, Outcome::Gives(false) | Outcome::Fails));
-        (is_refused || !outcomes.contains(&Outcome::Unknown)).then_some(!is_refused)
+        let mut is_refused = false;
+        self.check_rules(&value, stored.as_ref(), budget, &mut |check| match check.outcome {
+            Outcome::Unknown => doubt = Some(check.limit.map_or(Doubt::Unsupported, Doubt::from)),
+            _ => is_refused = true,
+        })?;
+        if is_refused { Ok(false) } else { doubt.map_or(Ok(true), Err) }
     }
 
     /// Both values must have their defaults already.
-    pub fn check_rules(&self, value: &Value, stored: Option<&Value>, on_failure: &mut dyn FnMut(Check)) {
-        let interpreter = &mut self.interpreter.lock().unwrap_or_else(PoisonError::into_inner);
-        RuleRun { interpreter, place: Path::ROOT, on_failure }.visit(&self.schema, value, stored);
+    pub fn check_rules(
+        &self,
+        value: &Value,
+        stored: Option<&Value>,
+        budget: &Budget,
+        on_failure: &mut dyn FnMut(Check),
+    ) -> Result<(), Exhausted> {
+        // It is taken out, so that no check waits for another's rules.
+        let kept = || self.interpreter.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut interpreter = mem::take(&mut *kept()).drawing_on(budget);
+        let mut run = RuleRun { interpreter: &mut interpreter, budget, place: Path::ROOT, on_failure };
+        let result = run.visit(&self.schema, value, stored);
+        *kept() = interpreter;
+        result
     }
 }
 
@@ -222,26 +255,35 @@ pub fn identity(list_schema: &Value, item: &Value) -> Value {
     }
 }
 
-/// Only in a list with keys does an item have a stored counterpart.
-pub fn stored_item<'v>(list_schema: &Value, item: &Value, stored: &'v Value) -> Option<&'v Value> {
+/// The items of a list by their keys. Only in a list with keys does an item have a stored counterpart.
+pub fn by_identity<'v>(list_schema: &Value, list: &'v Value) -> Option<foldhash::HashMap<Value, &'v Value>> {
     if list_schema[LIST_TYPE] != "map" {
         return None;
     }
-    let wanted = identity(list_schema, item);
-    stored.as_array()?.iter().find(|other| identity(list_schema, other) == wanted)
+    // Of two items with one identity, the first counts.
+    Some(list.as_array()?.iter().rev().map(|item| (identity(list_schema, item), item)).collect())
 }
 
 struct RuleRun<'r> {
     interpreter: &'r mut Interpreter,
+    budget: &'r Budget,
     place: Path,
     on_failure: &'r mut dyn FnMut(Check),
 }
 
 impl RuleRun<'_> {
-    fn visit(&mut self, schema: &Value, value: &Value, stored: Option<&Value>) {
-        let mut record = |validation, outcome| {
+    fn visit(&mut self, schema: &Value, value: &Value, stored: Option<&Value>) -> Result<(), Exhausted> {
+        let mut record = |validation, outcome, limit| {
             if outcome != Outcome::Gives(true) {
-                (self.on_failure)(Check { place: &self.place, schema, value, stored, validation, outcome });
+                (self.on_failure)(Check {
+                    place: &self.place,
+                    schema,
+                    value,
+                    stored,
+                    validation,
+                    outcome,
+                    limit,
+                });
             }
         };
         let validations = if value.is_null() { None } else { schema[VALIDATIONS].as_array() };
@@ -251,39 +293,56 @@ impl RuleRun<'_> {
                 _ if validation[OPTIONAL_OLD_SELF] == true => Old::Optional(stored),
                 Some(stored) => Old::Plain(stored),
                 None if source.contains("oldSelf")
-                    && Expr::parse(source).is_ok_and(|rule| rule.compares_with_old()) =>
+                    && self.interpreter.tree(source).is_some_and(|rule| rule.compares_with_old()) =>
                 {
                     continue;
                 }
                 None => Old::Optional(None),
             };
-            record(Some(validation), self.interpreter.run(source, schema, value, old));
+            let outcome = self.interpreter.run(source, schema, value, old);
+            self.budget.spend(0)?;
+            record(Some(validation), outcome, self.interpreter.limit_met());
         }
         match value {
             Value::Object(members) => {
                 for (name, member) in members {
                     let stored = stored.and_then(|stored| stored.get(name));
-                    self.below(Segment::Field(name.into()), cel::member_schema(schema, name), member, stored);
+                    self.below(
+                        Segment::Field(name.into()),
+                        cel::member_schema(schema, name),
+                        member,
+                        stored,
+                    )?;
                 }
             }
             Value::Array(items) => {
                 if schema[LIST_TYPE] == "map" || schema[LIST_TYPE] == "set" {
                     let distinct: foldhash::HashSet<_> =
                         items.iter().map(|item| identity(schema, item)).collect();
-                    record(None, Outcome::Gives(distinct.len() == items.len()));
+                    record(None, Outcome::Gives(distinct.len() == items.len()), None);
                 }
+                let stored_items = stored.and_then(|stored| by_identity(schema, stored));
                 for (index, item) in items.iter().enumerate() {
-                    let stored = stored.and_then(|stored| stored_item(schema, item, stored));
-                    self.below(Segment::Index(index), &schema["items"], item, stored);
+                    let stored =
+                        stored_items.as_ref().and_then(|known| known.get(&identity(schema, item)).copied());
+                    self.below(Segment::Index(index), &schema["items"], item, stored)?;
                 }
             }
             _ => {}
         }
+        Ok(())
     }
 
-    fn below(&mut self, key: Segment, schema: &Value, value: &Value, stored: Option<&Value>) {
+    fn below(
+        &mut self,
+        key: Segment,
+        schema: &Value,
+        value: &Value,
+        stored: Option<&Value>,
+    ) -> Result<(), Exhausted> {
         self.place.push(key);
-        self.visit(schema, value, stored);
+        self.visit(schema, value, stored)?;
         self.place.pop();
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::rules::Rules;
 use super::structure::{self, BadDefaults, Place};
 use super::{number_formats, string_formats};
+use crate::budget::Budget;
 use crate::formats::keywords::{self, Applicators, Invalid, Lowered, entries, names, sorted_names};
 use crate::model::{Fault, JsonType, Marks, Name, Segment, ShapeId, ShapesBuilder, Term, Terms, Types};
 
@@ -16,7 +17,6 @@ pub const LIST_TYPE: &str = "x-kubernetes-list-type";
 pub const MAP_TYPE: &str = "x-kubernetes-map-type";
 pub const LIST_KEYS: &str = "x-kubernetes-list-map-keys";
 
-#[derive(Default)]
 pub struct Lowering {
     pub shapes: ShapesBuilder,
     rules: Rules,
@@ -63,6 +63,16 @@ impl<'a> Applicators<'a> for Lowering {
 }
 
 impl Lowering {
+    pub fn new(budget: &Budget) -> Self {
+        Self {
+            shapes: ShapesBuilder::default(),
+            rules: Rules::new(budget),
+            bad_defaults: BadDefaults::new(budget),
+            faults: Vec::new(),
+            defaults: Vec::new(),
+        }
+    }
+
     /// The term of a whole object, and the faults of its schema.
     pub fn root<'a>(&mut self, schema: &'a Value) -> Lowered<'a, (ShapeId, Vec<Fault>)> {
         let own = self.node(schema, &Place::root())?;

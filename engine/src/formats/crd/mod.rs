@@ -61,7 +61,7 @@ impl Reader for Crd {
     }
 
     fn read_schema(&self, content: &Content, _: Option<&str>, budget: &Budget) -> Result<Schema, ReadError> {
-        as_document(content, budget, schema::read)
+        as_document(content, budget, |document| schema::read(document, budget))
     }
 
     fn substance<'c>(
@@ -101,7 +101,7 @@ impl Reader for Crd {
 fn as_document<T>(
     content: &Content,
     budget: &Budget,
-    read: fn(&Document) -> Result<T, ReadError>,
+    read: impl FnOnce(&Document) -> Result<T, ReadError>,
 ) -> Result<T, ReadError> {
     match content {
         Content::Document(document) => read(document),

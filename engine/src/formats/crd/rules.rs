@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::cost_limits::{Overrun, Spending};
 use super::messages;
 use super::structure::Place;
+use crate::budget::Budget;
 use crate::formats::keywords::{Invalid, Lowered, keyword};
 use crate::logic::cel::{
     self, Cost, Expr, FIRST_WITH_RULES, Interpreter, Problem, Role, Sizing, Translator, Unparsed,
@@ -21,7 +22,6 @@ pub const OPTIONAL_OLD_SELF: &str = "optionalOldSelf";
 const FIRST_WITH_OPTIONAL_OLD_SELF: u32 = 30;
 const WITH_RULES: Range<u32> = FIRST_WITH_RULES..u32::MAX;
 
-#[derive(Default)]
 pub struct Rules {
     /// Generated definitions repeat a few rules many times.
     parsed: HashMap<String, Rc<Result<Expr, Unparsed>>>,
@@ -30,6 +30,14 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub fn new(budget: &Budget) -> Self {
+        Self {
+            parsed: HashMap::default(),
+            interpreter: Interpreter::new(budget),
+            spending: Spending::default(),
+        }
+    }
+
     pub fn lower<'a>(
         &mut self,
         schema: &'a Value,

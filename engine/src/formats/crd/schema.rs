@@ -6,10 +6,11 @@ use super::admission::Admission;
 use super::definition::Definition;
 use super::lower::Lowering;
 use super::{bundle, semantics, settings, size};
+use crate::budget::Budget;
 use crate::formats::ReadError;
 use crate::formats::keywords::View;
 use crate::model::{Entity, EntityId, EntityKind, Fact, Fault, Mirror, NotChecked, Path, Schema};
-use crate::read::Document;
+use crate::read::{Document, InputError};
 
 const NOT_SHOWN: &str =
     "A CRD does not show what admission webhooks, conversion webhooks or its controller do.";
@@ -20,9 +21,9 @@ const MIRRORS: &[Mirror] = &[
     Mirror { original: &["spec", "forProvider"], copy: &["status", "atProvider"] },
 ];
 
-pub fn read(document: &Document) -> Result<Schema, ReadError> {
+pub fn read(document: &Document, budget: &Budget) -> Result<Schema, ReadError> {
     let bundle = bundle::open(document)?;
-    let (mut lowering, mut view) = (Lowering::default(), View::new(false));
+    let (mut lowering, mut view) = (Lowering::new(budget), View::new(false));
     let (mut served, mut dormant) = (BTreeMap::new(), BTreeMap::new());
     for (name, json) in &bundle.definitions {
         let definition = Definition::parse(name, json)?;
@@ -32,6 +33,10 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
             let (schema, dropped) = definition.take_schema(version);
             let (term, mut faults) =
                 lowering.root(&schema).map_err(|invalid| invalid.within(&schema, &id.name))?;
+            // Rules and defaults that were not run would be missing from the model.
+            budget.spend(0).map_err(|limit| {
+                InputError::at(id.name.as_str(), format!("it cannot be read within {limit}"))
+            })?;
             faults.extend(dropped);
             faults.extend(too_large.clone().map(|kind| Fault::everywhere(Path::ROOT, kind)));
             let entity = Entity {

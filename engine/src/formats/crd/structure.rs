@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::lower::{INT_OR_STRING, LIST_TYPE, PRESERVE};
 use super::{admission, combinators, list_types};
+use crate::budget::Budget;
 use crate::logic::cel::{self, Cost};
 use crate::model::{Fault, FaultKind, Path, Segment};
 
@@ -51,17 +52,23 @@ impl Place {
 }
 
 /// Whether a schema's default fails it. Finding out compiles a validator, and a bundle repeats itself.
-#[derive(Default)]
-pub struct BadDefaults(foldhash::HashMap<Value, bool>);
+pub struct BadDefaults {
+    known: foldhash::HashMap<Value, bool>,
+    budget: Budget,
+}
 
 impl BadDefaults {
+    pub fn new(budget: &Budget) -> Self {
+        Self { known: foldhash::HashMap::default(), budget: budget.clone() }
+    }
+
     fn contains(&mut self, schema: &Value) -> bool {
         let Some(default) = schema.get("default").filter(|default| !default.is_null()) else { return false };
-        self.0.get(schema).copied().unwrap_or_else(|| {
+        self.known.get(schema).copied().unwrap_or_else(|| {
             let mut checked = schema.clone();
             prepare_for_default(&mut checked);
-            let is_bad = admission::accepts(&checked, default) == Some(false);
-            self.0.insert(schema.clone(), is_bad);
+            let is_bad = admission::accepts(&checked, default, &self.budget) == Ok(false);
+            self.known.insert(schema.clone(), is_bad);
             is_bad
         })
     }

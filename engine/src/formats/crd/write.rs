@@ -1,26 +1,43 @@
 //! Why the API server would refuse one write: each cause at its place, less what ratcheting lets pass.
 
+use std::cell::LazyCell;
+
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use super::admission::{Check, Judge, identity, stored_item, unsure_formats};
+use super::admission::{Check, Judge, by_identity, identity, unsure_formats};
 use super::lower::{LIST_TYPE, PRESERVE};
 use super::number_formats::{self, FIRST_WITH_NUMBER_FORMATS};
 use super::rules::OPTIONAL_OLD_SELF;
 use super::semantics::FIRST_WITH_RATCHETING;
-use crate::formats::keywords;
+use crate::budget::Budget;
 use crate::logic::cel::{self, Expr, FIRST_WITH_RULES, Outcome, member_schema, with_defaults};
-use crate::model::{Invalidity, Name, Path, Platform, QuotedRule, Reason, Refusal, Segment};
+use crate::model::{Doubt, Invalidity, Name, Path, Platform, QuotedRule, Reason, Refusal, Segment};
 
-pub fn refusals(judge: &Judge, manifest: &Value, stored: Option<&Value>, platform: Platform) -> Vec<Refusal> {
+pub fn refusals(
+    judge: &Judge,
+    manifest: &Value,
+    stored: Option<&Value>,
+    platform: Platform,
+    budget: &Budget,
+) -> Result<Vec<Refusal>, Doubt> {
     let schema = &judge.schema;
-    let object = with_defaults(manifest, schema);
-    let stored = stored.map(|stored| as_read(&with_defaults(stored, schema), &object, schema));
-    let ratchets = |place: &[Segment]| {
-        !platform.is_before(FIRST_WITH_RATCHETING)
-            && stored.as_ref().is_some_and(|stored| is_untouched(schema, &object, stored, place))
-    };
+    let object = with_defaults(manifest, schema, budget)?;
+    let stored = stored.map(|stored| with_defaults(stored, schema, budget)).transpose()?;
+    let stored = stored.map(|stored| as_read(&stored, &object, schema));
+    let untouched = LazyCell::new(|| {
+        let mut places = HashSet::default();
+        if let Some(stored) = &stored
+            && !platform.is_before(FIRST_WITH_RATCHETING)
+        {
+            find_untouched(schema, &object, stored, Path::ROOT, &mut places);
+        }
+        places
+    });
+    let ratchets =
+        |place: &[Segment]| (0..=place.len()).any(|end| untouched.contains(&Path::from(&place[..end])));
 
-    let mut refusals = keywords::refusals(&judge.structure, &object);
+    let mut refusals = judge.structure.refusals(&object, budget)?;
     refusals.extend(
         unsure_formats(schema, &object)
             .into_iter()
@@ -32,7 +49,9 @@ pub fn refusals(judge: &Judge, manifest: &Value, stored: Option<&Value>, platfor
     }
     refusals.retain(|refusal| !ratchets(&refusal.place));
 
-    judge.check_rules(&object, stored.as_ref(), &mut |check| {
+    // Parsing is slow, and one rule may fail for many values.
+    let mut parsed = HashMap::default();
+    judge.check_rules(&object, stored.as_ref(), budget, &mut |check| {
         let Some(validation) = check.validation else {
             if !ratchets(check.place) {
                 refusals.push(Refusal::invalid(check.place.clone(), Invalidity::RepeatedItem));
@@ -40,15 +59,15 @@ pub fn refusals(judge: &Judge, manifest: &Value, stored: Option<&Value>, platfor
             return;
         };
         let source = validation["rule"].as_str().unwrap_or_default();
-        let rule = Expr::parse(source).ok();
+        let rule = parsed.entry(source.to_owned()).or_insert_with(|| Expr::parse(source).ok());
         let is_transition = rule.as_ref().is_some_and(Expr::compares_with_old);
         // An error in a rule is never ratcheted, nor is a rule about edits.
         let is_excused = check.outcome != Outcome::Fails && !is_transition && ratchets(check.place);
         if !platform.is_before(FIRST_WITH_RULES) && !is_excused {
             refusals.extend(broken_rule(&check, validation, rule.as_ref()));
         }
-    });
-    refusals
+    })?;
+    Ok(refusals)
 }
 
 fn broken_rule(check: &Check, validation: &Value, rule: Option<&Expr>) -> Vec<Refusal> {
@@ -62,6 +81,9 @@ fn broken_rule(check: &Check, validation: &Value, rule: Option<&Expr>) -> Vec<Re
     };
     let rule = match rule {
         Some(rule) if check.outcome != Outcome::Unknown => rule,
+        _ if let Some(limit) = check.limit => {
+            return vec![Refusal::invalid(at(&[]), Invalidity::RuleTakesTooLong(quoted, limit)).unsure()];
+        }
         _ => return vec![Refusal::invalid(at(&[]), Invalidity::RuleCannotRun(quoted)).unsure()],
     };
     if let Some(stored) = check.stored {
@@ -100,7 +122,7 @@ fn as_read(stored: &Value, written: &Value, schema: &Value) -> Value {
             let mut items: Vec<(usize, &Value)> = items.iter().enumerate().collect();
             if is_unordered {
                 let identities = written.as_array().into_iter().flatten().map(|item| identity(schema, item));
-                let written_at: foldhash::HashMap<Value, usize> = identities.zip(0..).collect();
+                let written_at: HashMap<Value, usize> = identities.zip(0..).collect();
                 for (position, item) in &mut items {
                     *position = written_at.get(&identity(schema, item)).copied().unwrap_or(usize::MAX);
                 }
@@ -115,18 +137,24 @@ fn as_read(stored: &Value, written: &Value, schema: &Value) -> Value {
     }
 }
 
-/// Whether the edit leaves `place` alone. Items of a list without keys cannot be told apart, so all of it must be.
-fn is_untouched(schema: &Value, value: &Value, stored: &Value, place: &[Segment]) -> bool {
-    let below = || match place.split_first()? {
-        (Segment::Field(name), rest) => {
-            let name = name.as_str();
-            Some(is_untouched(member_schema(schema, name), value.get(name)?, stored.get(name)?, rest))
+/// The outermost places that the edit leaves alone. Items of a list without keys cannot be told apart, so all of it must be.
+fn find_untouched(schema: &Value, value: &Value, stored: &Value, place: Path, found: &mut HashSet<Path>) {
+    match value {
+        _ if value == stored => _ = found.insert(place),
+        Value::Object(members) => {
+            for (name, member) in members {
+                if let Some(stored) = stored.get(name) {
+                    find_untouched(member_schema(schema, name), member, stored, place.field(name), found);
+                }
+            }
         }
-        (Segment::Index(index), rest) => {
-            let item = value.get(index)?;
-            Some(is_untouched(&schema["items"], item, stored_item(schema, item, stored)?, rest))
+        Value::Array(items) if let Some(stored) = by_identity(schema, stored) => {
+            for (index, item) in items.iter().enumerate() {
+                if let Some(stored) = stored.get(&identity(schema, item)) {
+                    find_untouched(&schema["items"], item, stored, place.child(Segment::Index(index)), found);
+                }
+            }
         }
-        (Segment::Items | Segment::Values, _) => None,
-    };
-    value == stored || below() == Some(true)
+        _ => {}
+    }
 }

@@ -22,8 +22,7 @@ pub struct Lowering<'r, 'a> {
     pub outside: Vec<&'a Value>,
     /// The latest draft that has the spellings met so far, for a file that names none.
     pub implied_draft: Draft,
-    /// Some chain of references was too long to follow in place.
-    pub is_deep: bool,
+
     resolver: &'r Resolver<'a>,
     draft: Option<Draft>,
     /// `None` for a schema that is being lowered, and that nothing has referred to meanwhile.
@@ -55,7 +54,7 @@ impl<'a> Applicators<'a> for Lowering<'_, 'a> {
         if self.depth >= MAX_DEPTH {
             let reserved = self.shapes.reserve();
             self.known.insert(address, Some(reserved));
-            self.is_deep = true;
+
             self.postponed.push((schema, reserved));
             return Ok(reserved);
         }
@@ -76,7 +75,7 @@ impl<'r, 'a> Lowering<'r, 'a> {
             shapes: ShapesBuilder::default(),
             outside: Vec::new(),
             implied_draft: Draft::Draft202012,
-            is_deep: false,
+
             resolver,
             draft,
             known: HashMap::default(),

@@ -9,7 +9,7 @@ use super::pointer_marks;
 use super::resolver::Resolver;
 use super::validator::Library;
 use crate::formats::ReadError;
-use crate::formats::keywords::{View, pointer_to};
+use crate::formats::keywords::View;
 use crate::model::{
     Conversion, Entity, EntityId, EntityKind, Fact, Node, NotChecked, Schema, Semantics, Side,
 };
@@ -24,7 +24,7 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
     let resolver = Resolver::new(&root);
     let mut lowering = Lowering::new(&resolver, draft);
     let term = lowering.root(&root).map_err(|invalid| invalid.within(&root, ""))?;
-    let Lowering { mut shapes, outside, implied_draft, is_deep, .. } = lowering;
+    let Lowering { mut shapes, outside, implied_draft, .. } = lowering;
     let term = pointer_marks::apply(&root, term, &mut shapes);
 
     let mut not_checked = vec![NotChecked::BlindSpot(NOT_SHOWN)];
@@ -37,13 +37,11 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
     if let Some(&first) = unused.first() {
         not_checked.push(NotChecked::UnusedFiles { count: unused.len(), first: first.into() });
     }
-    let outside = outside.iter().filter_map(|schema| pointer_to(schema, &root)).collect();
-    let library = Library::new(document.json(), draft.unwrap_or(implied_draft), outside);
+    let library = Library::new(document.json(), draft.unwrap_or(implied_draft), !outside.is_empty());
     let entity = Entity {
         input: Some(View::new(true).shape_of(term, &mut shapes)),
         deprecation: (root["deprecated"] == true).then(Default::default),
-        // The library follows references on the stack.
-        validator: (!is_deep).then(|| Box::new(library) as _),
+        validator: Some(Box::new(library)),
         ..Entity::default()
     };
     let entities = [(EntityId::new(EntityKind::Root, ""), entity)].into();

@@ -1,83 +1,75 @@
-//! The `jsonschema` crate as the judge of witnesses. It shares no code with the search that finds them.
+//! The `jsonschema` crate as the judge of witnesses. All that it shares with their search is where a reference leads.
 
 use std::sync::OnceLock;
 
 use jsonschema::Draft;
 use serde_json::Value;
 
-use super::resolver::{BY_NAME, DATA, REFERENCES};
-use crate::formats::keywords;
-use crate::model::{Platform, Refusal, Validator};
+use super::resolver::{REFERENCES, Resolver, Target};
+use crate::budget::Budget;
+use crate::formats::keywords::{KeywordValidator, References};
+use crate::model::{Doubt, Platform, Refusal, Validator};
 
 pub struct Library {
     json: Box<str>,
     draft: Draft,
-    /// Pointers to the schemas whose reference leaves the file.
-    outside: Vec<String>,
-    /// Compiled when the first witness comes, since most comparisons have none.
-    compiled: OnceLock<Option<jsonschema::Validator>>,
+    /// Some reference leaves the file.
+    is_partial: bool,
+    /// Made when the first witness comes, since most comparisons have none.
+    keywords: OnceLock<Option<KeywordValidator>>,
 }
 
 impl Library {
-    pub fn new(json: &str, draft: Draft, outside: Vec<String>) -> Self {
-        Self { json: json.into(), draft, outside, compiled: OnceLock::new() }
+    pub fn new(json: &str, draft: Draft, is_partial: bool) -> Self {
+        Self { json: json.into(), draft, is_partial, keywords: OnceLock::new() }
     }
 
-    fn compiled(&self) -> Option<&jsonschema::Validator> {
-        self.compiled.get_or_init(|| self.compile()).as_ref()
-    }
-
-    /// Outside references are left out, and so taken to hold.
-    fn compile(&self) -> Option<jsonschema::Validator> {
-        let mut schema: Value = serde_json::from_str(&self.json).ok()?;
-        for pointer in &self.outside {
-            let holder = schema.pointer_mut(pointer)?.as_object_mut()?;
-            holder.retain(|keyword, _| !REFERENCES.contains(&keyword.as_str()));
-        }
-        drop_annotations(&mut schema);
-        keywords::compile(schema, self.draft)
+    fn keywords(&self) -> Result<&KeywordValidator, Doubt> {
+        let make = || {
+            let schema: Value = serde_json::from_str(&self.json).ok()?;
+            KeywordValidator::new(&schema, self.draft, &Resolver::new(&schema))
+        };
+        self.keywords.get_or_init(make).as_ref().ok_or(Doubt::Unsupported)
     }
 }
 
-/// The library refuses a schema over an empty `description` or a misspelled `$schema`, which bear on nothing.
-fn drop_annotations(schema: &mut Value) {
-    const ANNOTATIONS: [&str; 8] =
-        ["$comment", "$schema", "deprecated", "description", "examples", "readOnly", "title", "writeOnly"];
-    match schema {
-        Value::Array(items) => items.iter_mut().for_each(drop_annotations),
-        Value::Object(members) => {
-            // An object under such a name may be a schema that something refers to.
-            members.retain(|keyword, value| {
-                keyword == "const"
-                    || value.is_object()
-                    || !(value.is_null() || ANNOTATIONS.contains(&keyword.as_str()))
-            });
-            for (keyword, member) in
-                members.iter_mut().filter(|(keyword, _)| !DATA.contains(&keyword.as_str()))
-            {
-                match member {
-                    Value::Object(named) if BY_NAME.contains(&keyword.as_str()) => {
-                        named.values_mut().for_each(drop_annotations)
-                    }
-                    _ => drop_annotations(member),
-                }
-            }
-        }
-        _ => {}
+impl<'s> References<'s> for Resolver<'s> {
+    fn targets_of(&self, schema: &Value) -> Vec<&'s Value> {
+        let inside = |keyword| match self.resolve(schema, keyword, schema[keyword].as_str()?) {
+            Target::Inside(target) => Some(target),
+            Target::Outside(_) | Target::Missing { .. } => None,
+        };
+        REFERENCES.into_iter().filter_map(inside).collect()
+    }
+
+    fn all_targets(&self) -> Vec<&'s Value> {
+        self.holders().flat_map(|holder| self.targets_of(holder)).collect()
     }
 }
 
 impl Validator for Library {
-    fn accepts(&self, document: &Value) -> Option<bool> {
-        Some(self.compiled()?.is_valid(document))
+    fn prepare(&self) {
+        if let Ok(keywords) = self.keywords() {
+            keywords.prepare();
+        }
     }
 
-    fn refusals(&self, document: &Value, _: Option<&Value>, _: Platform) -> Option<Vec<Refusal>> {
-        Some(keywords::refusals(self.compiled()?, document))
+    fn accepts(&self, document: &Value, budget: &Budget) -> Result<bool, Doubt> {
+        self.keywords()?.accepts(document, budget)
+    }
+
+    fn refusals(
+        &self,
+        document: &Value,
+        _: Option<&Value>,
+        _: Platform,
+        budget: &Budget,
+    ) -> Result<Vec<Refusal>, Doubt> {
+        self.keywords()?.refusals(document, budget)
     }
 
     fn is_partial(&self) -> bool {
-        !self.outside.is_empty()
+        self.is_partial
     }
 
     fn size(&self) -> usize {

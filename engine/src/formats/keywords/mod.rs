@@ -1,14 +1,13 @@
 //! The keywords that JSON Schema and Kubernetes' OpenAPI schemas have in common, as terms.
 
-mod refusals;
+mod validator;
 mod view;
 
 use serde_json::Value;
 
-pub use refusals::refusals;
+pub use validator::{KeywordValidator, NoReferences, References};
 pub use view::View;
 
-use crate::logic::dialect::in_rust_syntax;
 use crate::model::{JsonType, Limit, Name, ShapeId, ShapesBuilder, Term, Terms, Types};
 use crate::read::InputError;
 
@@ -190,25 +189,6 @@ fn as_enum(options: &[ShapeId], shapes: &ShapesBuilder) -> Option<Vec<Value>> {
     }
     let are_distinct = values.iter().collect::<foldhash::HashSet<_>>().len() == values.len();
     (are_distinct && !values.is_empty()).then_some(values)
-}
-
-/// Compiles a schema with the `jsonschema` crate, which takes fewer spellings of a pattern than real schemas have.
-pub fn compile(mut schema: Value, draft: jsonschema::Draft) -> Option<jsonschema::Validator> {
-    fn respell_patterns(schema: &mut Value) {
-        if let Some(Value::String(pattern)) = schema.get_mut("pattern") {
-            *pattern = in_rust_syntax(pattern);
-        }
-        match schema {
-            Value::Array(items) => items.iter_mut().for_each(respell_patterns),
-            Value::Object(members) => members.values_mut().for_each(respell_patterns),
-            _ => {}
-        }
-    }
-    let options = jsonschema::options().with_draft(draft).should_validate_formats(false).offline();
-    options.build(&schema).ok().or_else(|| {
-        respell_patterns(&mut schema);
-        options.build(&schema).ok()
-    })
 }
 
 pub fn sorted_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Name> {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::Expr;
 use super::syntax::op;
 use super::types::formatted;
+use crate::budget::{Budget, Exhausted, Memory};
 
 const RESERVED: [&str; 21] = [
     "as",
@@ -78,24 +79,57 @@ pub fn field<'s>(schema: &'s Value, spelled: &str) -> Option<(String, &'s Value)
 }
 
 /// The value as rules and validation see it. Children of an absent parent get no defaults.
-pub fn with_defaults(value: &Value, schema: &Value) -> Value {
-    match value {
-        Value::Array(items) => items.iter().map(|item| with_defaults(item, &schema["items"])).collect(),
-        Value::Object(members) => {
-            let defaults = properties(schema)
-                .filter_map(|(name, field)| Some((name, field.get("default").filter(|d| !d.is_null())?)));
+pub fn with_defaults(value: &Value, schema: &Value, budget: &Budget) -> Result<Value, Exhausted> {
+    Defaulting { budget, memory: budget.memory() }.fill(value, schema, false)
+}
 
-            // A null where none is allowed is dropped, and then defaulted like any absent field.
-            let is_dropped = |field: &Value| field["type"].is_string() && field["nullable"] != true;
-            let kept = members
-                .iter()
-                .filter(|(name, member)| !(member.is_null() && is_dropped(member_schema(schema, name))));
-            defaults
-                .chain(kept)
-                .map(|(name, member)| (name.clone(), with_defaults(member, member_schema(schema, name))))
-                .collect()
+/// Defaults within defaults multiply, so a small schema can stand for a huge value.
+struct Defaulting<'b> {
+    budget: &'b Budget,
+    memory: Memory,
+}
+
+impl Defaulting<'_> {
+    const STEPS_PER_VALUE: usize = 4;
+    /// The smallest node of a map.
+    const BYTES_PER_OBJECT: usize = 640;
+
+    fn fill(&mut self, value: &Value, schema: &Value, is_default: bool) -> Result<Value, Exhausted> {
+        self.budget.spend(Self::STEPS_PER_VALUE)?;
+        if is_default {
+            let own = match value {
+                Value::Object(members) => {
+                    Self::BYTES_PER_OBJECT + members.keys().map(String::len).sum::<usize>()
+                }
+                other => other.as_str().map_or(0, str::len),
+            };
+            self.memory.grow(size_of::<(String, Value)>() + own)?;
         }
-        scalar => scalar.clone(),
+        match value {
+            Value::Array(items) => {
+                items.iter().map(|item| self.fill(item, &schema["items"], is_default)).collect()
+            }
+            Value::Object(members) => {
+                // A null where none is allowed is dropped, and then defaulted like any absent field.
+                let is_dropped = |field: &Value| field["type"].is_string() && field["nullable"] != true;
+                let mut filled = Map::new();
+                for (name, member) in members {
+                    let field = member_schema(schema, name);
+                    if !(member.is_null() && is_dropped(field)) {
+                        filled.insert(name.clone(), self.fill(member, field, is_default)?);
+                    }
+                }
+                for (name, field) in properties(schema) {
+                    self.budget.spend(1)?;
+                    if !field["default"].is_null() && !filled.contains_key(name) {
+                        self.memory.grow(name.len())?;
+                        filled.insert(name.clone(), self.fill(&field["default"], field, true)?);
+                    }
+                }
+                Ok(filled.into())
+            }
+            scalar => Ok(scalar.clone()),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Answer, Claim, Sizes, Solver, TermId};
 use crate::model::{Name, Term, Terms};
 
 const MAX_ITEMS: u64 = 20_000;
+const ITEMS: &str = "items in one list of a witness";
 
 /// Some item at or after `from` must meet `claim`. Demands of one `group` need an item each.
 #[derive(Clone, Copy)]
@@ -72,7 +73,9 @@ impl Solver {
                         wanted.demands.push(Demand { claim: claim.on(*item), from: *from, group: None });
                     }
                 }
-                (Term::AtLeast(count, _), true) if *count > MAX_ITEMS => return Answer::OUT_OF_REACH,
+                (Term::AtLeast(count, _), true) if *count > MAX_ITEMS => {
+                    return self.give_up(MAX_ITEMS as usize, ITEMS);
+                }
                 (Term::AtLeast(count, item), true) => {
                     let demand = Demand { claim: claim.on(*item), from: 0, group: Some(claim.term) };
                     wanted.demands.extend(std::iter::repeat_n(demand, *count as usize));
@@ -140,7 +143,8 @@ impl Solver {
                 wanted.sizes.min.max(used as u64).max(twins.map_or(0, |(_, second)| second as u64 + 1));
             let attempt = match length {
                 _ if length > wanted.sizes.max => Answer::Impossible,
-                _ if length > MAX_ITEMS || !self.spend(length as usize) => Answer::OUT_OF_REACH,
+                _ if length > MAX_ITEMS => self.give_up(MAX_ITEMS as usize, ITEMS),
+                _ if !self.spend(length as usize) => Answer::OUT_OF_REACH,
                 _ => self.fill(
                     wanted,
                     (0..length as usize).map(|position| wanted.claims_at(position, placed)).collect(),

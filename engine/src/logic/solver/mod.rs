@@ -1,17 +1,19 @@
 //! Finds a JSON value that satisfies some terms and violates others, or proves that there is none.
 //!
 //! "Does the new version accept all that the old one does?" is the search for a value in `old ∧ ¬new`.
-//! Each question has a budget, past which the answer is [`Answer::Unknown`].
+//! Each question may take a share of the budget, past which the answer is [`Answer::Unknown`].
 
 mod arrays;
+mod choices;
 mod computed;
 mod evaluate;
+mod index;
 mod numbers;
 mod objects;
-
 mod regexes;
 mod search;
 mod strings;
+mod symbols;
 
 use std::rc::Rc;
 
@@ -20,13 +22,18 @@ use serde_json::Value;
 
 pub use regexes::Regexes;
 
-use crate::budget::Budget;
+use self::choices::Choice;
+use self::index::Indexes;
+use crate::budget::{Budget, Exhausted, MIB, Memory};
 use crate::logic::cel::Interpreter;
-use crate::model::{Digest, Node, Term, Terms};
+use crate::model::{Digest, JsonType, Node, Term, Terms};
 
-/// Steps for one question, and for all that one solver is asked. A step is about one term looked at.
-const QUESTION_BUDGET: usize = 3_000_000;
-const TOTAL_BUDGET: usize = 150_000_000;
+/// So that one hard question leaves steps for the others. A step is about one term looked at.
+const STEPS_PER_SEARCH: usize = 4_000_000;
+/// Answers are forgotten once they take more than this.
+const MAX_ANSWER_BYTES: usize = 32 * MIB;
+const BYTES_PER_ANSWER: usize = 160;
+const BYTES_PER_VALUE: usize = 200;
 /// The most values in one answer. A shared type that is required twice at each level doubles it each time.
 const MAX_VALUES: usize = 25_000;
 /// Bounds the stack, counting nested values and case splits alike.
@@ -115,16 +122,25 @@ pub struct Solver {
     imported: HashMap<Digest, TermId>,
     made: HashMap<Rc<Term<TermId>>, TermId>,
     documents: Documents,
-    answers: HashMap<Question, Answer>,
+    /// Each with the limit that left it unknown.
+    answers: HashMap<Question, (Answer, Option<Exhausted>)>,
+    answer_bytes: usize,
+    memory: Memory,
     /// Questions being answered, and whether an inner one has assumed them impossible.
     open: HashMap<Question, bool>,
     /// Questions found impossible, in order, so that those resting on a wrong assumption can be withdrawn.
     refuted: Vec<Question>,
     long_enums: HashMap<TermId, foldhash::HashSet<Value>>,
+    indexes: Indexes,
+    choices: HashMap<(Claim, JsonType), Rc<Choice>>,
+    /// Whether a term holds for the value at an address.
+    evaluated: HashMap<(TermId, usize), Option<bool>>,
     regexes: Regexes,
     interpreter: Interpreter,
+    /// For the question at hand.
     steps_left: usize,
-    total_left: usize,
+    /// The first limit that the question at hand has met.
+    cut: Option<Exhausted>,
     depth: usize,
     budget: Budget,
 }
@@ -138,13 +154,18 @@ impl Solver {
             made: HashMap::default(),
             documents: Documents::Valid,
             answers: HashMap::default(),
+            answer_bytes: 0,
+            memory: budget.memory(),
+            indexes: Indexes::default(),
+            choices: HashMap::default(),
+            evaluated: HashMap::default(),
             open: HashMap::default(),
             long_enums: HashMap::default(),
             refuted: Vec::new(),
             regexes: Regexes::default(),
-            interpreter: Interpreter::default(),
+            interpreter: Interpreter::new(budget),
             steps_left: 0,
-            total_left: TOTAL_BUDGET,
+            cut: None,
             depth: 0,
         }
     }
@@ -186,35 +207,41 @@ impl Solver {
     pub fn find(&mut self, claims: Vec<Claim>, documents: Documents) -> Answer {
         self.documents = documents;
         self.refuted.clear();
-        self.metered(|solver| solver.solve(claims))
+        self.begin(STEPS_PER_SEARCH);
+        let answer = self.solve(claims);
+        if !matches!(answer, Answer::Unknown(_)) {
+            self.cut = None;
+        }
+        answer
     }
 
     /// Whether `value` satisfies `term`, if that can be told.
     pub fn satisfies(&mut self, term: TermId, value: &Value) -> Option<bool> {
-        self.metered(|solver| solver.evaluate(term, value))
+        // It takes no longer than the term and the value are large, so it needs no limit of its own.
+        self.begin(usize::MAX);
+        let holds = self.evaluate(term, value);
+        if holds.is_some() {
+            self.cut = None;
+        }
+        holds
     }
 
-    /// Whether evaluating `term` on `value` ends within the budget.
-    pub fn is_affordable(&mut self, term: TermId, value: &Value) -> bool {
-        self.metered(|solver| {
-            solver.evaluate(term, value);
-            solver.steps_left > 0
-        })
+    /// The limit that left the last question open, if one did.
+    pub fn limit_met(&self) -> Option<Exhausted> {
+        self.cut
     }
 
-    fn metered<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let allowed = if self.budget.is_cancelled() { 0 } else { QUESTION_BUDGET.min(self.total_left) };
-        self.steps_left = allowed;
-        let result = work(self);
-        self.total_left -= allowed - self.steps_left;
-        result
+    fn begin(&mut self, steps: usize) {
+        (self.steps_left, self.cut) = (steps, None);
+        self.regexes.trim();
     }
 
     fn solve(&mut self, mut claims: Vec<Claim>) -> Answer {
         claims.sort_unstable();
         claims.dedup();
         let question = (self.documents, claims);
-        if let Some(answer) = self.answers.get(&question).cloned() {
+        if let Some((answer, cut)) = self.answers.get(&question).cloned() {
+            self.cut = self.cut.or(cut);
             self.spend(answer.value().map_or(0, count_values));
             return answer;
         }
@@ -225,10 +252,15 @@ impl Solver {
         }
         self.open.insert(question.clone(), false);
         let refuted_before = self.refuted.len();
-        let answer = self.deeper(|solver| solver.search(&question.1)).unwrap_or(Answer::OUT_OF_REACH);
-
-        let answer =
-            if answer.value().map_or(0, count_values) > MAX_VALUES { Answer::OUT_OF_REACH } else { answer };
+        let outer_cut = self.cut.take();
+        let mut answer = self.deeper(|solver| solver.search(&question.1)).unwrap_or(Answer::OUT_OF_REACH);
+        let size = answer.value().map_or(0, count_values);
+        if size > MAX_VALUES {
+            answer = self.give_up(MAX_VALUES, "values in one witness");
+        }
+        let is_unknown = matches!(answer, Answer::Unknown(_));
+        let own_cut = if is_unknown { self.cut } else { None };
+        self.cut = outer_cut.or(own_cut);
 
         let was_assumed = self.open.remove(&question) == Some(true);
         if answer == Answer::Impossible {
@@ -239,25 +271,63 @@ impl Solver {
             }
         }
         // What ran out of budget may well be answered for the next question.
-        if self.steps_left > 0 || !matches!(answer, Answer::Unknown(_)) {
-            self.answers.insert(question, answer.clone());
+        if self.steps_left > 0 || !is_unknown {
+            self.make_room(
+                BYTES_PER_ANSWER + size_of_val(&*question.1) + size.min(MAX_VALUES) * BYTES_PER_VALUE,
+            );
+            self.answers.insert(question, (answer.clone(), own_cut));
         }
         answer
+    }
+
+    fn make_room(&mut self, bytes: usize) {
+        self.answer_bytes += bytes;
+        if self.answer_bytes > MAX_ANSWER_BYTES || self.memory.grow(bytes).is_err() {
+            self.answers.clear();
+            (self.answer_bytes, self.memory) = (0, self.budget.memory());
+        }
     }
 
     fn get(&self, id: TermId) -> Rc<Term<TermId>> {
         Rc::clone(&self.terms[id.0 as usize])
     }
 
-    /// False once the budget is used up.
+    /// False once the question has had its share, or the budget is used up.
     fn spend(&mut self, steps: usize) -> bool {
-        self.steps_left = self.steps_left.saturating_sub(steps);
+        let steps = steps.min(self.steps_left);
+        self.steps_left -= steps;
+        if let Err(limit) = self.budget.spend(steps) {
+            (self.steps_left, self.cut) = (0, Some(limit));
+        } else if self.steps_left == 0 {
+            self.cut = Some(Exhausted::Fixed { most: STEPS_PER_SEARCH, of: "steps for one search" });
+        }
         self.steps_left > 0
+    }
+
+    fn note(&mut self, limit: Exhausted) {
+        self.cut.get_or_insert(limit);
+    }
+
+    fn give_up(&mut self, most: usize, of: &'static str) -> Answer {
+        self.note(Exhausted::Fixed { most, of });
+        Answer::OUT_OF_REACH
+    }
+
+    /// Pays for what automata have grown by.
+    fn pay_for_automata(&mut self) -> bool {
+        const BYTES_PER_STEP: usize = 32;
+        let (bytes, limit) = self.regexes.take_growth();
+        self.cut = self.cut.or(limit);
+        self.spend(bytes / BYTES_PER_STEP)
     }
 
     /// Runs `work` one level down, unless the stack or the budget forbids it.
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= MAX_DEPTH || !self.spend(1) {
+        if self.depth >= MAX_DEPTH {
+            self.note(Exhausted::Fixed { most: MAX_DEPTH, of: "levels of values and cases in one search" });
+            return None;
+        }
+        if !self.spend(1) {
             return None;
         }
         self.depth += 1;
@@ -267,7 +337,8 @@ impl Solver {
     }
 }
 
-fn count_values(value: &Value) -> usize {
+/// A long string counts as several.
+pub fn count_values(value: &Value) -> usize {
     1 + match value {
         Value::Array(items) => items.iter().map(count_values).sum(),
         Value::Object(members) => members.values().map(count_values).sum(),

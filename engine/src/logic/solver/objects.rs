@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use super::{Answer, Claim, Documents, Sizes, Solver, TermId};
+use crate::budget::Exhausted;
 use crate::model::{JsonType, Name, Term, Terms, Types};
 
 /// Keys that nothing names fall into regions, by the patterns that they match.
 const MAX_REGIONS: usize = 64;
-const MAX_KEYS: u64 = 2000;
+const MAX_KEYS: usize = 2000;
+const KEYS_PER_STEP: usize = 2;
 
 type Atom<'t> = (Claim, &'t Term<TermId>);
 /// The keys that are present, each with what demands have added to its value's claims.
@@ -24,7 +26,7 @@ struct NamedKey {
 
 struct Wanted<'t> {
     sizes: Sizes,
-    named: BTreeMap<&'t str, NamedKey>,
+    named: BTreeMap<Name, NamedKey>,
     /// Claims about every key of some class, and demands for one key that fails such a claim.
     rules: Vec<Atom<'t>>,
     demands: Vec<Atom<'t>>,
@@ -45,7 +47,7 @@ impl Solver {
             wanted.sizes.narrow(term, claim.holds);
             match term {
                 Term::Property(name, _) | Term::Required(name) => {
-                    let key = wanted.named.entry(name).or_default();
+                    let key = wanted.named.entry(name.clone()).or_default();
                     key.is_in_premise |= claim.is_premise;
                     match (term, claim.holds) {
                         (Term::Property(_, value), _) => key.claims.push(claim.on(*value)),
@@ -58,24 +60,44 @@ impl Solver {
                     continue;
                 }
                 Term::Matching(pattern, _) => wanted.patterns.extend([pattern]),
-                Term::Others { names, patterns, .. } => {
-                    wanted.patterns.extend(patterns);
-                    names.iter().for_each(|name| {
-                        wanted.named.entry(name).or_default().is_in_premise |= claim.is_premise
-                    });
-                }
+                Term::Others { patterns, .. } => wanted.patterns.extend(patterns),
                 Term::Keys(_) => {}
                 _ => continue,
             }
             if claim.holds { &mut wanted.rules } else { &mut wanted.demands }.push((claim, term));
         }
         self.spend(atoms.len());
+        let may_add_keys = !wanted.demands.is_empty() || wanted.sizes.min > present.len() as u64;
+        self.declare(atoms, &mut wanted.named, may_add_keys);
         if wanted.sizes.min > wanted.sizes.max
             || present.keys().any(|key| self.value_of(&wanted, key, &[]) == Answer::Impossible)
         {
             return Answer::Impossible;
         }
         self.meet_demands(&wanted, &wanted.demands, present)
+    }
+
+    /// Takes in the atoms that declare many keys at once. Unless keys may be added, only those named so far matter.
+    fn declare(&mut self, atoms: &[Atom], named: &mut BTreeMap<Name, NamedKey>, may_add_keys: bool) {
+        for &(claim, term) in atoms {
+            let fields = self.fields(claim.term);
+            let listed = if let Term::Others { names, .. } = term { names.as_slice() } else { &[] };
+            if fields.is_none() && listed.is_empty() {
+                continue;
+            }
+            if may_add_keys {
+                for name in fields.iter().flat_map(|fields| fields.values.keys()).chain(listed) {
+                    named.entry(name.clone()).or_default();
+                }
+            }
+            self.spend(named.len() / KEYS_PER_STEP);
+            for (name, key) in named.iter_mut() {
+                let values = fields.as_ref().and_then(|fields| fields.values.get(name));
+                key.is_in_premise |=
+                    claim.is_premise && (values.is_some() || listed.binary_search(name).is_ok());
+                key.claims.extend(values.into_iter().flatten().map(|&value| claim.on(value)));
+            }
+        }
     }
 
     /// A value that `key` could have.
@@ -119,8 +141,7 @@ impl Solver {
         };
         let (fresh, is_exhaustive) = self.fresh_keys(wanted, &present, on_key);
         let unnamed = present.keys().filter(|key| !wanted.named.contains_key(key.as_str())).cloned();
-        let candidates: Vec<Name> =
-            unnamed.chain(fresh).chain(wanted.named.keys().map(|&key| key.into())).collect();
+        let candidates: Vec<Name> = unnamed.chain(fresh).chain(wanted.named.keys().cloned()).collect();
 
         let mut answer = Answer::Impossible;
         for key in candidates {
@@ -153,7 +174,7 @@ impl Solver {
 
     /// An unused key from each region, and whether those are all the regions.
     fn fresh_keys(&mut self, wanted: &Wanted, present: &Present, also: Option<Claim>) -> (Vec<Name>, bool) {
-        let taken = wanted.named.keys().copied().chain(present.keys().map(Name::as_str)).chain([""]);
+        let taken = wanted.named.keys().chain(present.keys()).map(Name::as_str).chain([""]);
         let taken = self.term(Term::Values(taken.map(Value::from).collect()));
         let mut claims = vec![
             Claim::premise(self.term(Term::Type(Types::of(JsonType::String)))),
@@ -173,7 +194,10 @@ impl Solver {
             });
             regions = halves.collect();
             regions.retain(|region| self.solve(region.clone()) != Answer::Impossible);
-            is_exhaustive &= regions.len() <= MAX_REGIONS;
+            if regions.len() > MAX_REGIONS {
+                is_exhaustive = false;
+                self.note(Exhausted::Fixed { most: MAX_REGIONS, of: "combinations of patterns for keys" });
+            }
             regions.truncate(MAX_REGIONS);
         }
         let mut keys = Vec::new();
@@ -199,10 +223,10 @@ impl Solver {
                 Answer::Impossible
             };
         }
-        if wanted.sizes.min > MAX_KEYS {
-            return Answer::OUT_OF_REACH;
+        if wanted.sizes.min > MAX_KEYS as u64 {
+            return self.give_up(MAX_KEYS, "keys in one object of a witness");
         }
-        let mut spare = wanted.named.keys().map(|&key| Name::from(key));
+        let mut spare = wanted.named.keys().cloned();
         while (present.len() as u64) < wanted.sizes.min {
             let is_usable = |solver: &mut Self, key: &Name| {
                 !present.contains_key(key) && solver.value_of(wanted, key, &[]) != Answer::Impossible

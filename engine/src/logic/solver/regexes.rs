@@ -1,6 +1,6 @@
 //! Patterns as lazily built automata. Look-around and back-references have none, and stay unknown.
 
-use std::collections::BTreeSet;
+use std::mem;
 
 use foldhash::HashMap;
 use regex_automata::hybrid::LazyStateID;
@@ -8,57 +8,137 @@ use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson;
 use regex_automata::util::start;
 use regex_automata::{Anchored, MatchKind};
-use regex_syntax::hir::{Class, Dot, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Dot, Hir, Repetition};
 
+use super::symbols::Symbols;
+use crate::budget::{Exhausted, MIB};
 use crate::logic::dialect::in_rust_syntax;
 use crate::model::Name;
 
-const MAX_BYTES: usize = 4 << 20;
+const MAX_MIB: usize = 4;
+const MAX_BYTES: usize = MAX_MIB * MIB;
+const TOO_LARGE: Exhausted = Exhausted::Fixed { most: MAX_MIB, of: "MiB for the automaton of one pattern" };
+/// All automata are dropped once they take more than this together.
+const MAX_KEPT_BYTES: usize = 32 * MIB;
 
 #[derive(Default)]
 pub struct Regexes {
-    numbers: HashMap<Name, Option<usize>>,
+    numbers: HashMap<Name, Result<usize, Unbuilt>>,
     automata: Vec<Automaton>,
+    bytes: usize,
+    /// What has happened since [`Self::take_growth`].
+    grown: usize,
+    limit_met: Option<Exhausted>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Unbuilt {
+    Unsupported,
+    TooLarge,
 }
 
 /// Reads a whole string, and accepts if the pattern matches anywhere in it.
-pub(super) struct Automaton {
+struct Automaton {
     dfa: DFA,
     cache: Cache,
-    /// The characters at which the pattern's classes begin and end. Between two of them, all act alike.
-    pub boundaries: BTreeSet<u32>,
+    symbols: Symbols,
 }
 
 impl Regexes {
     pub fn matches(&mut self, pattern: &str, text: &str) -> Option<bool> {
+        self.trim();
         let number = self.compile(pattern)?;
-        let automaton = self.get(number);
-        let start = automaton.start()?;
-        let end = text.chars().try_fold(start, |state, character| automaton.step(state, character))?;
-        automaton.accepts(end)
+        let start = self.start(number)?;
+        let end = text.chars().try_fold(start, |state, character| self.step(number, state, character))?;
+        self.accepts(number, end)
+    }
+
+    /// The numbers and states that were given out mean nothing after this.
+    pub(super) fn trim(&mut self) {
+        if self.bytes > MAX_KEPT_BYTES {
+            *self = Self { grown: self.grown, limit_met: self.limit_met, ..Self::default() };
+        }
+    }
+
+    /// The bytes that automata have grown by since the last call, and the limit if one could not.
+    pub(super) fn take_growth(&mut self) -> (usize, Option<Exhausted>) {
+        (mem::take(&mut self.grown), self.limit_met.take())
     }
 
     pub(super) fn compile(&mut self, pattern: &str) -> Option<usize> {
-        if let Some(&known) = self.numbers.get(pattern) {
-            return known;
-        }
-        let number = Automaton::new(pattern).map(|automaton| {
-            self.automata.push(automaton);
-            self.automata.len() - 1
+        let number = self.numbers.get(pattern).copied().unwrap_or_else(|| {
+            let built = Automaton::new(pattern);
+            self.grow(match &built {
+                Ok(automaton) => automaton.dfa.get_nfa().memory_usage() + automaton.cache.memory_usage(),
+                Err(Unbuilt::TooLarge) => MAX_BYTES,
+                Err(Unbuilt::Unsupported) => pattern.len(),
+            });
+            let number = built.map(|automaton| {
+                self.automata.push(automaton);
+                self.automata.len() - 1
+            });
+            *self.numbers.entry(pattern.into()).or_insert(number)
         });
-        *self.numbers.entry(pattern.into()).or_insert(number)
+        if number == Err(Unbuilt::TooLarge) {
+            self.limit_met = Some(TOO_LARGE);
+        }
+        number.ok()
     }
 
-    pub(super) fn get(&mut self, number: usize) -> &mut Automaton {
-        &mut self.automata[number]
+    pub(super) fn symbols(&self, number: usize) -> &Symbols {
+        &self.automata[number].symbols
+    }
+
+    pub(super) fn start(&mut self, number: usize) -> Option<LazyStateID> {
+        self.advance(number, |dfa, cache| {
+            dfa.start_state(cache, &start::Config::new().anchored(Anchored::Yes)).ok()
+        })
+    }
+
+    pub(super) fn step(&mut self, number: usize, state: LazyStateID, character: char) -> Option<LazyStateID> {
+        let symbol = self.symbols(number).get(character);
+        self.advance(number, |dfa, cache| {
+            symbol
+                .encode_utf8(&mut [0; 4])
+                .bytes()
+                .try_fold(state, |state, byte| dfa.next_state(cache, state, byte).ok())
+        })
+    }
+
+    pub(super) fn accepts(&mut self, number: usize, state: LazyStateID) -> Option<bool> {
+        self.advance(number, |dfa, cache| dfa.next_eoi_state(cache, state).ok()).map(|end| end.is_match())
+    }
+
+    /// States are made as they are reached, until the automaton is full.
+    fn advance(
+        &mut self,
+        number: usize,
+        next: impl FnOnce(&DFA, &mut Cache) -> Option<LazyStateID>,
+    ) -> Option<LazyStateID> {
+        let Automaton { dfa, cache, .. } = &mut self.automata[number];
+        let before = cache.memory_usage();
+        let state = next(dfa, cache);
+        let grown = cache.memory_usage().saturating_sub(before);
+        self.grow(grown);
+        if state.is_none() {
+            self.limit_met = Some(TOO_LARGE);
+        }
+        state
+    }
+
+    fn grow(&mut self, bytes: usize) {
+        self.bytes += bytes;
+        self.grown += bytes;
     }
 }
 
 impl Automaton {
-    fn new(pattern: &str) -> Option<Self> {
-        let hir = parse(pattern)?;
-        let mut boundaries = BTreeSet::new();
-        collect_boundaries(&hir, &mut boundaries);
+    fn new(pattern: &str) -> Result<Self, Unbuilt> {
+        let hir = regex_syntax::parse(&in_rust_syntax(pattern)).map_err(|_| Unbuilt::Unsupported)?;
+        if hir.properties().look_set().contains_word_unicode() {
+            return Err(Unbuilt::Unsupported);
+        }
+        let symbols = Symbols::of(&hir).ok_or(Unbuilt::TooLarge)?;
         let anything = || {
             Hir::repetition(Repetition {
                 min: 0,
@@ -72,54 +152,15 @@ impl Automaton {
             .which_captures(thompson::WhichCaptures::None);
         let nfa = thompson::Compiler::new()
             .configure(limits)
-            .build_from_hir(&Hir::concat(vec![anything(), hir, anything()]))
-            .ok()?;
+            .build_from_hir(&Hir::concat(vec![anything(), symbols.respell(&hir), anything()]))
+            .map_err(|_| Unbuilt::TooLarge)?;
         // Clearing a full cache would invalidate the states that a search holds, so it fails instead.
         let config = DFA::config()
             .match_kind(MatchKind::All)
             .cache_capacity(MAX_BYTES)
             .minimum_cache_clear_count(Some(0));
-        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).ok()?;
-        Some(Self { cache: dfa.create_cache(), dfa, boundaries })
-    }
-
-    pub fn start(&mut self) -> Option<LazyStateID> {
-        self.dfa.start_state(&mut self.cache, &start::Config::new().anchored(Anchored::Yes)).ok()
-    }
-
-    pub fn step(&mut self, state: LazyStateID, character: char) -> Option<LazyStateID> {
-        character
-            .encode_utf8(&mut [0; 4])
-            .bytes()
-            .try_fold(state, |state, byte| self.dfa.next_state(&mut self.cache, state, byte).ok())
-    }
-
-    pub fn accepts(&mut self, state: LazyStateID) -> Option<bool> {
-        self.dfa.next_eoi_state(&mut self.cache, state).ok().map(|end| end.is_match())
-    }
-}
-
-fn parse(pattern: &str) -> Option<Hir> {
-    regex_syntax::parse(&in_rust_syntax(pattern)).ok()
-}
-
-fn collect_boundaries(hir: &Hir, boundaries: &mut BTreeSet<u32>) {
-    let mut range = |first: u32, last: u32| boundaries.extend([first, last + 1]);
-    match hir.kind() {
-        HirKind::Literal(literal) => {
-            String::from_utf8_lossy(&literal.0).chars().for_each(|c| range(c.into(), c.into()))
-        }
-        HirKind::Class(Class::Unicode(class)) => {
-            class.iter().for_each(|part| range(part.start().into(), part.end().into()))
-        }
-        HirKind::Class(Class::Bytes(class)) => {
-            class.iter().for_each(|part| range(part.start().into(), part.end().into()))
-        }
-        // Assertions tell line ends and word characters from the rest.
-        HirKind::Look(_) => [('\n', '\n'), ('0', '9'), ('A', 'Z'), ('_', '_'), ('a', 'z')]
-            .into_iter()
-            .for_each(|(a, b)| range(a.into(), b.into())),
-        other => other.subs().iter().for_each(|sub| collect_boundaries(sub, boundaries)),
+        let dfa = DFA::builder().configure(config).build_from_nfa(nfa).map_err(|_| Unbuilt::TooLarge)?;
+        Ok(Self { cache: dfa.create_cache(), dfa, symbols })
     }
 }
 
@@ -139,6 +180,10 @@ mod tests {
             (r"^[[a]\p{L}$", "[é", Some(true)),
             (r"\bx", "a x", Some(true)),
             (r"\A[\uD800\uDC00-\uDBFF\uDFFF]\Z", "😀", Some(true)),
+            (r"^\p{Lu}\p{Ll}+ß$", "Éléß", Some(true)),
+            (r"^\p{Lu}\p{Ll}+ß$", "ÉlÉß", Some(false)),
+            (r"^[^é]\p{N}é$", "è٣é", Some(true)),
+            (r"^[^é]\p{N}é$", "é٣é", Some(false)),
             ("^(?!a)", "b", None),
         ] {
             assert_eq!(regexes.matches(pattern, text), expected, "{pattern}");

@@ -8,38 +8,47 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use super::{Answer, Claim, Documents, Solver, TermId};
+use super::choices::Choice;
+use super::index::Fields;
+use super::{Answer, Claim, Documents, Solver, TermId, count_values};
 use crate::model::{Expression, JsonType, Term, Terms, Types};
 
 /// How many combinations of probes are tried to satisfy a CEL expression.
 const MAX_PROBINGS: usize = 60;
-
-/// At least one option holds, and an option is claims that all hold.
-struct Choice {
-    options: Vec<Vec<Claim>>,
-    is_premise: bool,
-}
+const OPTIONS_PER_STEP: usize = 4;
 
 #[derive(Clone)]
 struct Branch {
     json_type: JsonType,
     assumed: HashMap<TermId, bool>,
-    /// Claims with no boolean structure left.
+    /// Claims with no boolean structure left. That of a wide object stands for all its properties.
     atoms: Vec<Claim>,
+    wide: Vec<Rc<Fields>>,
     choices: Vec<Rc<Choice>>,
+    /// Claims that no variant of a tagged union holds. Each variant is ruled out only once a value falls into it.
+    avoided: Vec<Claim>,
+}
+
+impl Branch {
+    fn new(json_type: JsonType) -> Self {
+        let assumed = HashMap::default();
+        Self { json_type, assumed, atoms: vec![], wide: vec![], choices: vec![], avoided: vec![] }
+    }
+
+    fn denies(&self, claim: Claim) -> bool {
+        self.assumed.get(&claim.term) == Some(&!claim.holds)
+            || !claim.holds && self.wide.iter().any(|fields| fields.properties.contains(&claim.term))
+    }
 }
 
 impl Solver {
     pub(super) fn search(&mut self, claims: &[Claim]) -> Answer {
         let mut answer = Answer::Impossible;
-        let types = claims
-            .iter()
+        let types = (claims.iter())
             .filter(|claim| claim.holds)
             .fold(Types::ALL, |types, claim| types.and(self.plain_types(claim.term)));
         for json_type in JsonType::ALL.into_iter().filter(|&json_type| types.has(json_type)) {
-            let branch =
-                Branch { json_type, assumed: HashMap::default(), atoms: Vec::new(), choices: Vec::new() };
-            if answer.improve(self.extend(branch, claims)) {
+            if answer.improve(self.extend(Branch::new(json_type), claims)) {
                 break;
             }
         }
@@ -47,10 +56,11 @@ impl Solver {
     }
 
     /// The types that a term states outright, which spares trying the others.
-    fn plain_types(&self, id: TermId) -> Types {
+    fn plain_types(&mut self, id: TermId) -> Types {
+        let fields = self.fields(id);
         let stated = |id: &TermId| if let Term::Type(types) = *self.get(*id) { Some(types) } else { None };
         match &*self.get(id) {
-            Term::All(terms) => terms.iter().find_map(stated),
+            Term::All(terms) => fields.as_ref().map_or(terms, |fields| &fields.rest).iter().find_map(stated),
             _ => stated(&id),
         }
         .unwrap_or(Types::ALL)
@@ -73,28 +83,34 @@ impl Solver {
             match earlier {
                 Some(holds) if holds != claim.holds => return false,
                 // Which side names a key matters, so an atom counts once for each.
-                Some(_) if !term.in_place().is_empty() => continue,
+                Some(_)
+                    if matches!(
+                        *term,
+                        Term::All(_) | Term::Any(_) | Term::One(_) | Term::If { .. } | Term::Not(_)
+                    ) =>
+                {
+                    continue;
+                }
                 _ => {}
             }
             let each = |terms: &[TermId]| terms.iter().map(|&term| claim.on(term)).collect::<Vec<_>>();
-            let mut choose =
-                |options| branch.choices.push(Rc::new(Choice { options, is_premise: claim.is_premise }));
+            let is_object = branch.json_type == JsonType::Object;
             match (&*term, claim.holds) {
-                (Term::All(terms), true) | (Term::Any(terms), false) => pending.extend(each(terms)),
-                (Term::All(terms), false) | (Term::Any(terms), true) => {
-                    choose(each(terms).into_iter().map(|one| vec![one]).collect())
+                (Term::All(_), true) if let Some(fields) = self.fields(claim.term) => {
+                    pending.extend(each(&fields.rest));
+                    branch.atoms.extend(is_object.then_some(claim));
+                    branch.wide.push(fields);
                 }
-                (Term::One(terms), _) => choose(self.exactly_one(terms, claim)),
+                (Term::Any(_), false) if is_object && self.variants(claim.term).is_some() => {
+                    branch.avoided.push(claim)
+                }
+                (Term::All(terms), true) | (Term::Any(terms), false) => pending.extend(each(terms)),
+                (Term::All(_) | Term::Any(_) | Term::One(_) | Term::If { .. }, _) => {
+                    branch.choices.push(self.choice(claim, branch.json_type))
+                }
                 (Term::Not(inner), _) => pending.push(claim.on(*inner).negated()),
                 (Term::Violates(inner), holds) => pending.push(Claim::violation(*inner).holding(!holds)),
                 (Term::Rule { holds, .. } | Term::Range { holds, .. }, _) => pending.push(claim.on(*holds)),
-                (Term::If { test, then, otherwise }, _) => {
-                    let test = claim.on(*test);
-                    choose(vec![
-                        vec![test.holding(false), claim.on(*otherwise)],
-                        vec![test.holding(true), claim.on(*then)],
-                    ]);
-                }
                 (Term::Marks(marks), true)
                     if marks.read_only && claim.is_premise && self.documents == Documents::Written =>
                 {
@@ -134,28 +150,9 @@ impl Solver {
         matches!(&*self.get(id), Term::Computed { expression, .. } if **expression == *wanted)
     }
 
-    fn exactly_one(&mut self, terms: &[TermId], claim: Claim) -> Vec<Vec<Claim>> {
-        /// Options are spelled out, which takes the square of this.
-        const MAX_ALTERNATIVES: usize = 1000;
-        if terms.len() > MAX_ALTERNATIVES {
-            let unknown = self.term(Term::Opaque("too many alternatives".into(), terms.to_vec()));
-            return vec![vec![claim.on(unknown)]];
-        }
-        self.spend(terms.len().pow(2) / 16);
-        let at = |index: usize, holds| claim.on(terms[index]).holding(holds);
-        let indexes = || 0..terms.len();
-        if claim.holds {
-            return indexes()
-                .map(|chosen| indexes().map(|index| at(index, index == chosen)).collect())
-                .collect();
-        }
-        let pairs =
-            indexes().flat_map(|first| (0..first).map(move |second| vec![at(first, true), at(second, true)]));
-        std::iter::once(indexes().map(|index| at(index, false)).collect()).chain(pairs).collect()
-    }
-
     /// The term that only this array or object satisfies, spelled out so that its negation can be searched.
     fn exactly(&mut self, value: &Value) -> TermId {
+        self.spend(count_values(value));
         let json_type = JsonType::of(value);
         let mut only = |value: &Value| self.term(Term::Values(vec![value.clone()]));
         let (size, mut parts): (usize, Vec<Term<TermId>>) = match value {
@@ -184,15 +181,17 @@ impl Solver {
         let mut failed = [Vec::new(), Vec::new()];
         let choices = branch.choices.clone();
         for (index, choice) in choices.iter().enumerate() {
-            let is_open = |option: &&[Claim]| {
-                option.iter().all(|claim| branch.assumed.get(&claim.term) != Some(&!claim.holds))
-            };
+            if choice.is_indexed && self.meets(choice.whole, value) == Some(true) {
+                continue;
+            }
+            self.spend(choice.options.len() / OPTIONS_PER_STEP);
+            let is_open = |option: &&[Claim]| !option.iter().any(|&claim| branch.denies(claim));
             let open: Vec<&[Claim]> = choice.options.iter().map(Vec::as_slice).filter(is_open).collect();
             if open.is_empty() {
                 return Answer::Impossible;
             }
             if !open.iter().any(|option| option.iter().all(|&claim| self.meets(claim, value) == Some(true))) {
-                failed[usize::from(choice.is_premise)].push((index, open));
+                failed[usize::from(choice.whole.is_premise)].push((index, open));
             }
         }
         // A forced choice goes first. Then the side with fewer to make, since its choices tend to settle the other's.
@@ -200,7 +199,12 @@ impl Solver {
         let side = failed.iter().filter(|side| !side.is_empty()).min_by_key(|side| side.len());
         let Some((index, options)) = forced.or_else(|| side?.iter().min_by_key(|(_, open)| open.len()))
         else {
-            return self.settle_computed(&branch, built);
+            let entered = self.entered(&branch, value);
+            return if entered.is_empty() {
+                self.settle_computed(&branch, built)
+            } else {
+                self.extend(branch, &entered)
+            };
         };
 
         branch.choices.swap_remove(*index);
@@ -213,6 +217,25 @@ impl Solver {
             }
         }
         answer
+    }
+
+    /// The claims that rule out the variants which `value` was to avoid, and may not have.
+    fn entered(&mut self, branch: &Branch, value: &Value) -> Vec<Claim> {
+        let mut entered = Vec::new();
+        for &claim in &branch.avoided {
+            let (union, variants) = (self.get(claim.term), self.variants(claim.term));
+            let (Term::Any(options), Some(variants), Value::Object(object)) = (&*union, variants, value)
+            else {
+                continue;
+            };
+            let open = variants.open_to(object).into_iter().map(|option| claim.on(options[option]));
+            entered.extend(
+                open.filter(|&claim| {
+                    !branch.denies(claim.negated()) && self.meets(claim, value) != Some(true)
+                }),
+            );
+        }
+        entered
     }
 
     /// A value that meets the atoms, leaving aside those that can only be evaluated.
@@ -289,6 +312,7 @@ impl Solver {
             if self.assume(&mut probed, &claims)
                 && let Answer::Found(other) = self.build(&probed)
                 && self.meets_all(&branch.atoms, &other) == Some(true)
+                && self.meets_all(&branch.avoided, &other) == Some(true)
                 && branch.choices.iter().all(|choice| {
                     choice.options.iter().any(|option| self.meets_all(option, &other) == Some(true))
                 })

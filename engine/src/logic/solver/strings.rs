@@ -10,7 +10,10 @@ use super::{Answer, Claim, Sizes, Solver, TermId};
 use crate::model::Term;
 
 /// A longer witness would be of no use to anyone.
-const MAX_LENGTH: u64 = 1 << 20;
+const MAX_LENGTH: usize = 1 << 20;
+/// What a walk keeps of each string that it reaches, besides the states of its automata.
+const BYTES_PER_STRING: usize = 160;
+const TRANSITIONS_PER_STEP: usize = 4;
 
 /// An automaton's number, and whether it must accept.
 type Wanted = (usize, bool);
@@ -49,7 +52,7 @@ impl Solver {
         let mut search = |solver: &mut Self, patterns: &[(String, bool)]| {
             let wanted: Vec<Wanted> = patterns
                 .iter()
-                .filter_map(|(pattern, holds)| Some((solver.regexes.compile(pattern)?, *holds)))
+                .filter_map(|(pattern, holds)| Some((solver.automaton(pattern)?, *holds)))
                 .collect();
             is_exact &= wanted.len() == patterns.len();
             match solver.shortest(&wanted, sizes) {
@@ -64,6 +67,15 @@ impl Solver {
             }
             answer => answer,
         }
+    }
+
+    fn automaton(&mut self, pattern: &str) -> Option<usize> {
+        if self.steps_left == 0 {
+            return None;
+        }
+        let number = self.regexes.compile(pattern);
+        self.pay_for_automata();
+        number
     }
 
     /// An automaton for many excluded strings is costly, and counting past them usually finds a free one.
@@ -87,8 +99,8 @@ impl Solver {
         if sizes.min > sizes.max {
             return Answer::Impossible;
         }
-        if sizes.min > MAX_LENGTH {
-            return Answer::OUT_OF_REACH;
+        if sizes.min > MAX_LENGTH as u64 {
+            return self.give_up(MAX_LENGTH, "characters in one string of a witness");
         }
         // The empty string is a poor example, and often refused for a second reason.
         if sizes.min == 0
@@ -101,33 +113,44 @@ impl Solver {
             return Answer::Found("a".repeat(sizes.min as usize).into());
         }
         let mut boundaries = BTreeSet::from([0, '\n' as u32, '\n' as u32 + 1, ' ' as u32, 0x7f, 0xe000]);
-        wanted.iter().for_each(|&(number, _)| boundaries.extend(&self.regexes.get(number).boundaries));
-        let alphabet = alphabet(&boundaries);
+        wanted.iter().for_each(|&(number, _)| boundaries.extend(&self.regexes.symbols(number).boundaries));
+        self.spend(boundaries.len() * wanted.len());
+        let mut alphabet = alphabet(&boundaries);
+        // Of the ranges that no pattern tells apart, one is enough.
+        let mut seen = HashSet::default();
+        let symbols = |character| {
+            Vec::from_iter(wanted.iter().map(|&(number, _)| self.regexes.symbols(number).get(character)))
+        };
+        alphabet.retain(|&character| seen.insert(symbols(character)));
         // Validators disagree about line breaks and about Unicode, so those come last.
         let printable: Vec<char> = alphabet.iter().copied().filter(|c| (' '..='~').contains(c)).collect();
-        match self.walk(wanted, sizes, &printable) {
+        let answer = match self.walk(wanted, sizes, &printable) {
             Some(Answer::Impossible) => self.walk(wanted, sizes, &alphabet),
             answer => answer,
-        }
-        .unwrap_or(Answer::OUT_OF_REACH)
+        };
+        self.pay_for_automata();
+        answer.unwrap_or(Answer::OUT_OF_REACH)
     }
 
     /// `None` if an automaton or the budget gives out.
     fn walk(&mut self, wanted: &[Wanted], sizes: Sizes, alphabet: &[char]) -> Option<Answer> {
         let start: Vec<LazyStateID> =
-            wanted.iter().map(|&(number, _)| self.regexes.get(number).start()).collect::<Option<_>>()?;
+            wanted.iter().map(|&(number, _)| self.regexes.start(number)).collect::<Option<_>>()?;
         // Each string so far is its last character and the index of the string before that.
         let mut strings: Vec<(char, usize)> = vec![('\0', 0)];
         let mut queue = VecDeque::from([(start, 0u64, 0usize)]);
         let mut seen = HashSet::default();
         let mut answer = Answer::Impossible;
+        let mut memory = self.budget.memory();
         while let Some((states, length, index)) = queue.pop_front() {
-            if !self.spend(alphabet.len() * wanted.len() / 4 + 1) {
+            if !self.spend(alphabet.len() * wanted.len() / TRANSITIONS_PER_STEP + 1)
+                || !self.pay_for_automata()
+            {
                 return None;
             }
             let mut is_accepted = length >= sizes.min;
             for (&(number, holds), &state) in wanted.iter().zip(&states) {
-                is_accepted = is_accepted && self.regexes.get(number).accepts(state)? == holds;
+                is_accepted = is_accepted && self.regexes.accepts(number, state)? == holds;
             }
             if is_accepted {
                 let backwards =
@@ -145,11 +168,15 @@ impl Solver {
                 let next = wanted
                     .iter()
                     .zip(&states)
-                    .map(|(&(number, _), &state)| self.regexes.get(number).step(state, character));
+                    .map(|(&(number, _), &state)| self.regexes.step(number, state, character));
                 let next: Vec<LazyStateID> = next.collect::<Option<_>>()?;
                 let is_hopeless =
                     wanted.iter().zip(&next).any(|(&(_, holds), state)| holds && state.is_dead());
                 if !is_hopeless && seen.insert((next.clone(), sizes.min.min(length + 1), character == '\n')) {
+                    memory
+                        .grow(BYTES_PER_STRING + 2 * size_of_val(&*next))
+                        .inspect_err(|&limit| self.note(limit))
+                        .ok()?;
                     strings.push((character, index));
                     queue.push_back((next, length + 1, strings.len() - 1));
                 }

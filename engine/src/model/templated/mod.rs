@@ -10,7 +10,8 @@ use serde_json::{Map, Value};
 pub use guards::{Guard, Test, is_truthy};
 pub use keys::{Attention, Key, Layout, Use};
 
-use super::{Entity, Invalidity, Name, Path, Platform, Reason, Refusal, Schema, Segment};
+use super::{Doubt, Entity, Invalidity, Name, Path, Platform, Reason, Refusal, Schema, Segment};
+use crate::budget::Budget;
 
 /// The key whose values every included part receives.
 pub const GLOBAL: &str = "global";
@@ -87,7 +88,7 @@ impl PartSchema {
         self.schema.entities.values().next()
     }
 
-    fn refusals(&self, merged: &Value) -> Vec<Refusal> {
+    fn refusals(&self, merged: &Value, budget: &Budget) -> Vec<Refusal> {
         if self.is_applied.holds(merged) == Some(false) {
             return Vec::new();
         }
@@ -105,8 +106,9 @@ impl PartSchema {
         }
         let validator = self.entity().and_then(|entity| entity.validator.as_ref());
         let refusals = validator
-            .and_then(|validator| validator.refusals(&own, None, Platform::default()))
-            .unwrap_or_else(|| vec![Refusal::invalid(Path::ROOT, Invalidity::NoValidator).unsure()]);
+            .ok_or(Doubt::Unsupported)
+            .and_then(|validator| validator.refusals(&own, None, Platform::default(), budget))
+            .unwrap_or_else(|doubt| vec![doubt.into()]);
         let placed = |refusal: Refusal| Refusal { place: self.place.join(&refusal.place), ..refusal };
         refusals.into_iter().map(placed).collect()
     }
@@ -119,14 +121,14 @@ impl Templated {
         merged
     }
 
-    pub fn schema_refusals(&self, values: &Value) -> Vec<Refusal> {
+    pub fn schema_refusals(&self, values: &Value, budget: &Budget) -> Vec<Refusal> {
         let merged = self.merged(values);
-        self.schemas.iter().flat_map(|part| part.refusals(&merged)).collect()
+        self.schemas.iter().flat_map(|part| part.refusals(&merged, budget)).collect()
     }
 
     /// All that the schemas and the templates hold against a user's values.
-    pub fn refusals(&self, values: &Value) -> Vec<Refusal> {
-        let (mut refusals, merged) = (self.schema_refusals(values), self.merged(values));
+    pub fn refusals(&self, values: &Value, budget: &Budget) -> Vec<Refusal> {
+        let (mut refusals, merged) = (self.schema_refusals(values, budget), self.merged(values));
         for guard in self.guards.iter().filter(|guard| guard.when.holds(&merged) == Some(true)) {
             refusals.push(match &guard.required {
                 Some(key) => Refusal::new(key.clone(), Reason::Missing),

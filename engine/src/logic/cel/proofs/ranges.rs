@@ -6,6 +6,7 @@
 use serde_json::Value;
 
 use super::span::Span;
+use crate::budget::{Budget, Limits};
 use crate::logic::cel::normal::{mirrored, opposite, with_standard_variables};
 use crate::logic::cel::schema::{field, with_defaults};
 use crate::logic::cel::syntax::{Macro, op};
@@ -175,7 +176,7 @@ impl<'a> Analysis<'a> {
             }
             (Expr::Select(parent, spelled), _) => {
                 let parent = self.place_of(parent, JsonType::Object)?;
-                let place = parent.field(spelled);
+                let place = parent.field(spelled)?;
                 let is_tested = self
                     .assumed
                     .iter()
@@ -273,14 +274,18 @@ impl Truth {
 }
 
 impl Place<'_> {
-    fn field(&self, spelled: &str) -> Self {
+    fn field(&self, spelled: &str) -> Option<Self> {
+        /// A proof gives up on defaults that take longer to fill in.
+        const MAX_STEPS: usize = 5000;
         // The schema is pruned, and keeps only the fields that have a default or another spelling.
         let (name, schema) =
             field(self.schema, spelled).unwrap_or_else(|| (spelled.to_owned(), &Value::Null));
         let inherited = self.defaults.iter().map(|parent| &parent[&name]);
         let defaults = inherited.chain([&schema["default"]]).filter(|value| !value.is_null());
-        let defaults = defaults.map(|value| with_defaults(value, schema)).collect();
-        Self { steps: self.steps.field(&name), schema, defaults }
+        let budget = Budget::new(Limits { max_steps: MAX_STEPS, ..Limits::DEFAULT });
+        let defaults =
+            defaults.map(|value| with_defaults(value, schema, &budget).ok()).collect::<Option<_>>()?;
+        Some(Self { steps: self.steps.field(&name), schema, defaults })
     }
 
     fn item(&self) -> Self {

@@ -15,9 +15,10 @@ use crate::logic::cel::types::TYPE_NAMES;
 use crate::logic::cel::{Expr, overloads};
 
 /// A step is about one unit of the server's cost, of which it allows a rule a million.
-const MAX_STEPS: usize = 5_000_000;
+pub const MAX_STEPS: usize = 5_000_000;
 /// For a regular expression that is not a constant, and so may have to be compiled each time.
 const STEPS_TO_COMPILE: usize = 2000;
+const BYTES_COMPILED_PER_STEP: usize = 16;
 
 type Library = fn(&str, &[Val]) -> Ran;
 
@@ -84,14 +85,13 @@ impl<'e> Evaluator<'e> {
                     _ => Err(Stop::Unknown),
                 },
                 _ => {
-                    if let ("matches" | "find" | "findAll", [_, regex, ..]) =
-                        (function.as_str(), args.as_slice())
-                        && regex.as_literal().is_none()
+                    let values: Vec<Val> = args.iter().map(|arg| self.evaluate(arg)).collect::<Ran<_>>()?;
+                    if let ("matches" | "find" | "findAll", [Val::String(text), Val::String(regex), ..]) =
+                        (function.as_str(), values.as_slice())
                     {
-                        self.spend(STEPS_TO_COMPILE)?;
+                        self.pay_for_search(text, regex, args[1].as_literal().is_some())?;
                     }
-                    let args: Vec<Val> = args.iter().map(|arg| self.evaluate(arg)).collect::<Ran<_>>()?;
-                    self.call(function, *is_method, &args)
+                    self.call(function, *is_method, &values)
                 }
             },
         }
@@ -99,6 +99,14 @@ impl<'e> Evaluator<'e> {
 
     pub fn steps_taken(&self) -> usize {
         MAX_STEPS - self.steps_left
+    }
+
+    fn pay_for_search(&mut self, text: &str, regex: &str, is_constant: bool) -> Ran<()> {
+        let size = self.regexes.size(regex);
+        if !is_constant {
+            self.spend(STEPS_TO_COMPILE + size.bytes() / BYTES_COMPILED_PER_STEP)?;
+        }
+        self.spend(size.steps_for(text))
     }
 
     fn test(&mut self, condition: &'e Expr) -> Ran<bool> {

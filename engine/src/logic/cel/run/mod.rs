@@ -22,12 +22,16 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde_json::Value;
 
-use self::evaluate::Evaluator;
+use self::evaluate::{Evaluator, MAX_STEPS};
 use self::regexes::Regexes;
 use self::value::Val;
 use super::schema::with_defaults;
 use super::{Expr, OLD_SELF, SELF};
+use crate::budget::{Budget, Exhausted};
 use crate::model::Expression;
+
+/// A step of a rule takes as long as this many of the budget's.
+const STEPS_PER_STEP: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -61,14 +65,30 @@ type Ran<T = Val> = Result<T, Stop>;
 pub struct Interpreter {
     parsed: HashMap<String, Option<Arc<Expr>>>,
     regexes: Regexes,
-    /// How much work the last run was.
-    pub steps_taken: usize,
+    budget: Budget,
+    limit_met: Option<Exhausted>,
 }
 
 impl Interpreter {
+    pub fn new(budget: &Budget) -> Self {
+        Self::default().drawing_on(budget)
+    }
+
+    pub fn drawing_on(self, budget: &Budget) -> Self {
+        Self { budget: budget.clone(), ..self }
+    }
+
+    /// The limit that ended the last run, if one did.
+    pub fn limit_met(&self) -> Option<Exhausted> {
+        self.limit_met
+    }
+
     pub fn gives(&mut self, expression: &Expression, value: &Value) -> Option<bool> {
         let Expression { source, schema, result } = expression;
-        match self.run(source, schema, &with_defaults(value, schema), Old::Optional(None)) {
+        let value = with_defaults(value, schema, &self.budget)
+            .inspect_err(|&limit| self.limit_met = Some(limit))
+            .ok()?;
+        match self.run(source, schema, &value, Old::Optional(None)) {
             Outcome::Gives(given) => Some(given == *result),
             Outcome::Fails => Some(false),
             Outcome::Unknown => None,
@@ -77,15 +97,20 @@ impl Interpreter {
 
     /// `value` must have its defaults already.
     pub fn run(&mut self, source: &str, schema: &Value, value: &Value, old: Old) -> Outcome {
-        let Some(expr) = self.tree(source) else { return Outcome::Unknown };
+        self.limit_met = self.budget.spend(0).err();
+        let (None, Some(expr)) = (self.limit_met, self.tree(source)) else { return Outcome::Unknown };
         let old = match old {
             Old::Plain(old) => Val::of(old, schema),
             Old::Optional(old) => old.map(|old| Val::of(old, schema)).into(),
         };
-        let variables = vec![(SELF, Val::of(value, schema)), (OLD_SELF, old)];
-        let mut evaluator = Evaluator::new(variables, &mut self.regexes);
+        let own = Val::of(value, schema);
+        let converted = own.weight() + old.weight();
+        let mut evaluator = Evaluator::new(vec![(SELF, own), (OLD_SELF, old)], &mut self.regexes);
         let result = evaluator.evaluate(&expr);
-        self.steps_taken = evaluator.steps_taken();
+        let steps = evaluator.steps_taken();
+        let own_limit =
+            (steps == MAX_STEPS).then_some(Exhausted::Fixed { most: MAX_STEPS, of: "steps for one rule" });
+        self.limit_met = self.budget.spend(STEPS_PER_STEP * (converted + steps)).err().or(own_limit);
         match result {
             Ok(Val::Bool(result)) => Outcome::Gives(result),
             Err(Stop::Fails) => Outcome::Fails,
@@ -94,7 +119,7 @@ impl Interpreter {
     }
 
     /// The tree of an expression, which is parsed only once.
-    pub(super) fn tree(&mut self, source: &str) -> Option<Arc<Expr>> {
+    pub fn tree(&mut self, source: &str) -> Option<Arc<Expr>> {
         self.parsed.entry(source.to_owned()).or_insert_with(|| Expr::parse(source).ok().map(Arc::new)).clone()
     }
 }
