@@ -13,6 +13,12 @@ mod http;
 mod options;
 mod render;
 
+// What is said while work goes on.
+mod progress;
+
+// Versions where they are released.
+mod upstream;
+
 // Stored versions.
 mod store;
 

@@ -8,6 +8,7 @@ use reqwest::Method;
 use schemagate_engine::budget::{Budget, Limits};
 
 use super::client::{Server, version_path};
+use super::fetching::Fetching;
 use super::operand::{FileOptions, Operand, read_annotations};
 use super::terminal;
 use crate::render::Inert;
@@ -28,15 +29,17 @@ pub struct Annotate {
     #[command(flatten)]
     options: FileOptions,
     #[command(flatten)]
+    fetching: Fetching,
+    #[command(flatten)]
     server: Server,
 }
 
 impl Annotate {
     pub async fn run(self, limits: Limits) -> Result<()> {
-        let Self { schema, file, source, options, server, .. } = self;
+        let Self { schema, file, source, options, fetching, server, .. } = self;
         let attached = match &file {
             Some(file) => {
-                let loaded = schema.load(&options, &[], server.remote(limits)).await?;
+                let loaded = schema.load(&options, &[], &fetching.open(server.remote(limits))).await?;
                 Some(read_annotations(file, &loaded.schema, &Budget::new(limits))?)
             }
             None => None,

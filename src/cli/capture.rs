@@ -1,22 +1,21 @@
 //! `capture`: dumps provider versions with the user's own `tofu` or `terraform`.
 
 use std::fs;
-use std::io::ErrorKind;
+
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::formats::terraform::{Address, locked_providers};
-use serde_json::json;
-use tokio::process::Command;
 
 use super::client::{Refused, Server};
 use super::stored::{Upload, publish};
 use super::terminal;
 use crate::registry::{Label, Reference};
 use crate::render::Inert;
+use crate::upstream::Tool;
 
 #[derive(clap::Args)]
 pub struct Capture {
@@ -32,9 +31,8 @@ pub struct Capture {
     /// Write each dump to DIR/namespace/name/version.json [default: ".", unless publishing]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// The program to run [default: tofu, or else terraform]
-    #[arg(long, env = "SCHEMAGATE_TERRAFORM", value_name = "PROGRAM")]
-    terraform: Option<PathBuf>,
+    #[command(flatten)]
+    terraform: Tool,
     #[command(flatten)]
     server: Server,
 }
@@ -67,7 +65,7 @@ impl Capture {
         }
         let mut failed = 0;
         for wanted @ Wanted(address, version) in &self.providers {
-            if let Err(error) = self.capture(wanted).await {
+            if let Err(error) = self.capture(wanted, limits).await {
                 anstream::eprintln!("cannot capture {address}@{version}: {}", Inert(&format!("{error:#}")));
                 failed += 1;
             }
@@ -76,7 +74,7 @@ impl Capture {
         Ok(())
     }
 
-    async fn capture(&self, wanted @ Wanted(address, version): &Wanted) -> Result<()> {
+    async fn capture(&self, Wanted(address, version): &Wanted, limits: Limits) -> Result<()> {
         let reference =
             Reference { subject: address.subject().parse().map_err(Error::msg)?, version: version.clone() };
         if self.publish && self.out.is_none() {
@@ -85,9 +83,7 @@ impl Capture {
                 Err(error) => ensure!(Refused::is_not_found(&error), error),
             }
         }
-        let progress = terminal::progress(format!("Installing {reference}"));
-        let dump = self.dump(wanted).await?;
-        drop(progress);
+        let dump = self.terraform.dump(&address.to_string(), version.as_str(), limits).await?;
         if let Some(out) = self.out.as_deref().or((!self.publish).then_some(Path::new("."))) {
             let dir = out.join(reference.subject.as_str());
             let file = dir.join(format!("{version}.json"));
@@ -100,53 +96,5 @@ impl Capture {
             publish(&self.server, &reference, dump, &Upload::default()).await?;
         }
         Ok(())
-    }
-
-    /// In a directory of its own, with no backend and no resources, so that nothing is planned or touched.
-    async fn dump(&self, Wanted(address, version): &Wanted) -> Result<Vec<u8>> {
-        let dir = tempfile::tempdir()?;
-        let provider = json!({"source": address.to_string(), "version": format!("= {version}")});
-        fs::write(
-            dir.path().join("main.tf.json"),
-            json!({"terraform": {"required_providers": {"captured": provider}}}).to_string(),
-        )?;
-        self.terraform(dir.path(), &["init", "-backend=false", "-input=false", "-no-color"]).await?;
-        self.terraform(dir.path(), &["providers", "schema", "-json"]).await
-    }
-
-    async fn terraform(&self, dir: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
-        // A relative path would be looked up from the temporary directory.
-        let given = self.terraform.as_ref().map(|program| {
-            if program.components().count() > 1 { std::path::absolute(program) } else { Ok(program.clone()) }
-        });
-        let programs = given
-            .transpose()?
-            .map_or_else(|| vec!["tofu".into(), "terraform".into()], |program| vec![program]);
-        for program in &programs {
-            let mut command = Command::new(program);
-            for inherited in ["TF_CLI_ARGS", "TF_CLI_ARGS_init", "TF_DATA_DIR", "TF_WORKSPACE"] {
-                command.env_remove(inherited);
-            }
-            match command
-                .args(arguments)
-                .current_dir(dir)
-                .env("CHECKPOINT_DISABLE", "1")
-                .stdin(Stdio::null())
-                .kill_on_drop(true)
-                .output()
-                .await
-            {
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                Err(error) => bail!("cannot run {}: {error}", program.display()),
-                Ok(output) if output.status.success() => return Ok(output.stdout),
-                Ok(output) => bail!(
-                    "`{} {}` failed: {}",
-                    program.display(),
-                    arguments[0],
-                    String::from_utf8_lossy(&output.stderr).trim()
-                ),
-            }
-        }
-        bail!("{} was not found; name the program with --terraform", programs[0].display())
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
-use reqwest::header::RETRY_AFTER;
+
 use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use schemagate_engine::budget::Limits;
 use schemagate_engine::report::Report;
@@ -13,12 +13,12 @@ use serde::de::DeserializeOwned;
 use super::config;
 use super::remote::Remote;
 use crate::api::{Problem, VersionList};
+use crate::http;
 use crate::registry::{Reference, SubjectName, VersionInfo};
 
 const DEFAULT_SERVER: &str = "http://127.0.0.1:8080";
 const LARGEST_PAGE: usize = 5000;
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_PROBE: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
@@ -29,7 +29,7 @@ pub struct Server {
     /// A token for it. Other users of this machine can see a flag, so prefer the variable
     #[arg(long, global = true, env = "SCHEMAGATE_TOKEN", hide_env_values = true)]
     token: Option<String>,
-    /// How often to try again when the server is unreachable or busy
+    /// How often to try again when the server or an upstream is unreachable or busy
     #[arg(long, global = true, env = "SCHEMAGATE_RETRIES", value_name = "COUNT", default_value_t = 4)]
     retries: u32,
 }
@@ -50,6 +50,24 @@ impl Refused {
 impl Server {
     pub fn remote(&self, limits: Limits) -> Remote<'_> {
         Remote { server: self, limits }
+    }
+
+    pub fn retries(&self) -> u32 {
+        self.retries
+    }
+
+    /// Whether the user has named one, or else one answers at the default address.
+    pub async fn is_there(&self) -> bool {
+        if setting(&self.server, &config::get().server).is_some() {
+            return true;
+        }
+        let Ok(request) = self.request(Method::GET, "subjects?limit=1") else { return false };
+        match self.send_once(request.timeout(LONGEST_PROBE)).await {
+            Ok((_, body)) => {
+                serde_json::from_slice(&body).is_ok_and(|list: serde_json::Value| list["subjects"].is_array())
+            }
+            Err(error) => error.is::<Refused>(),
+        }
     }
 
     pub async fn version(&self, reference: &Reference) -> Result<VersionInfo> {
@@ -84,23 +102,22 @@ impl Server {
     }
 
     pub fn request(&self, method: Method, path: &str) -> Result<RequestBuilder> {
-        let request = crate::http::client()?
+        let request = http::client()?
             .request(method, format!("{}/v1/{path}", self.url()?.as_str().trim_end_matches('/')));
         Ok(setting(&self.token, &config::get().token).into_iter().fold(request, RequestBuilder::bearer_auth))
     }
 
     /// For a call that may be repeated, as all but the making of a token may.
     pub async fn send(&self, request: RequestBuilder) -> Result<(StatusCode, Bytes)> {
-        for pause in (0..self.retries).map(|attempt| FIRST_PAUSE.saturating_mul(2u32.saturating_pow(attempt)))
-        {
+        for pause in http::pauses(self.retries) {
             let asked = match exchange(request.try_clone().context("the request cannot be repeated")?).await {
-                Ok(answer) if !matches!(answer.status.as_u16(), 429 | 502..=504) => {
+                Ok(answer) if !http::is_passing(answer.status) => {
                     return self.interpret(Ok(answer));
                 }
                 Err(error) if error.is_builder() => return self.interpret(Err(error)),
                 answer => answer.ok().and_then(|answer| answer.retry_after),
             };
-            tokio::time::sleep(asked.unwrap_or(pause).min(LONGEST_PAUSE)).await;
+            tokio::time::sleep(asked.unwrap_or(pause)).await;
         }
         self.send_once(request).await
     }
@@ -158,11 +175,9 @@ struct Answer {
 
 async fn exchange(request: RequestBuilder) -> reqwest::Result<Answer> {
     let response = request.send().await?;
-    let retry_after =
-        response.headers().get(RETRY_AFTER).and_then(|seconds| seconds.to_str().ok()?.parse().ok());
     Ok(Answer {
         status: response.status(),
-        retry_after: retry_after.map(Duration::from_secs),
+        retry_after: http::asked_pause(response.headers()),
         body: response.bytes().await?,
     })
 }

@@ -1,4 +1,4 @@
-//! `diff` and `lint`. Files are judged here; only references need a server.
+//! `diff` and `lint`. Files and what is fetched are judged here; only stored versions need a server.
 
 use std::mem::ManuallyDrop;
 
@@ -12,6 +12,7 @@ use schemagate_engine::use_cases::{Catalog, recall_storage};
 
 use super::Exit;
 use super::client::{Server, version_path};
+use super::fetching::Fetching;
 use super::operand::{FileOptions, Operand, PairOptions};
 use super::reporting::Reporting;
 use crate::options::{ComparisonOptions, PlatformOptions};
@@ -20,7 +21,8 @@ use crate::render::{Heading, pages};
 
 #[derive(clap::Args)]
 pub struct Diff {
-    /// The version in use: a file, a directory, git:REV:PATH, - for standard input, or namespace/name@version
+    /// The version in use: a file, a directory, git:REV:PATH, - for standard input, namespace/name@version, or a name to fetch,
+    /// such as oci://HOST/CHART:1.2.3, https://REPOSITORY/CHART@1.2.3, NAMESPACE/MODULE/aws@1.2.3 or pulumi:aws@7.0.0
     old: Operand,
     /// The version to go to
     new: Operand,
@@ -42,6 +44,8 @@ pub struct Diff {
 impl Diff {
     pub async fn run(self, limits: Limits) -> Result<Exit> {
         let Self { old, new, options, platform, scope, history, server, reporting } = self;
+        let fetcher = options.fetching.open(server.remote(limits));
+        let (old, new) = tokio::try_join!(old.resolved(&fetcher), new.resolved(&fetcher))?;
         let span = match (&old, &new) {
             (Operand::Stored(from), Operand::Stored(to)) if !options.has_annotations() => Some((from, to)),
             _ => None,
@@ -58,9 +62,9 @@ impl Diff {
                     .await;
             }
             ensure!(!history, "--history needs two references, and no annotations from files");
-            let (remote, question) = (server.remote(limits), scope.question(platform));
+            let (remote, question) = (fetcher.remote, scope.question(platform));
             // The process is about to end, and freeing them takes longer than leaving.
-            let pair = ManuallyDrop::new(options.load(&old, &new, remote).await?);
+            let pair = ManuallyDrop::new(options.load(&old, &new, &fetcher).await?);
             let comparison = remote
                 .run(move |budget| compare::answer(&pair.old, &pair.new, &question, Renames::new(), budget));
             let mut comparison = comparison.await??;
@@ -78,10 +82,13 @@ impl Diff {
 
 #[derive(clap::Args)]
 pub struct Lint {
-    /// A file, a directory, git:REV:PATH, - for standard input, or namespace/name@version
+    /// A file, a directory, git:REV:PATH, - for standard input, namespace/name@version, or a name to fetch,
+    /// such as oci://HOST/CHART:1.2.3, https://REPOSITORY/CHART@1.2.3, NAMESPACE/MODULE/aws@1.2.3 or pulumi:aws@7.0.0
     schema: Operand,
     #[command(flatten)]
     options: FileOptions,
+    #[command(flatten)]
+    fetching: Fetching,
     #[command(flatten)]
     platform: PlatformOptions,
     #[command(flatten)]
@@ -92,16 +99,20 @@ pub struct Lint {
 
 impl Lint {
     pub async fn run(self, limits: Limits) -> Result<Exit> {
-        let Self { schema, options, platform, server, reporting } = self;
+        let Self { schema, options, fetching, platform, server, reporting } = self;
+        let fetcher = fetching.open(server.remote(limits));
+        let schema = schema.resolved(&fetcher).await?;
         let lint = async {
             if let Some(path) = schema.stored().map(version_path) {
                 return server
                     .report(server.request(Method::GET, &format!("{path}/lint"))?.query(&platform))
                     .await;
             }
-            let remote = server.remote(limits);
-            let loaded = schema.load(&options, &[], remote).await?;
-            remote.run(move |budget| compare::lint(&loaded.schema, platform.into(), budget).into()).await
+            let loaded = schema.load(&options, &[], &fetcher).await?;
+            fetcher
+                .remote
+                .run(move |budget| compare::lint(&loaded.schema, platform.into(), budget).into())
+                .await
         };
         let link = schema
             .stored()

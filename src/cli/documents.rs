@@ -6,6 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use futures_util::future::OptionFuture;
 use schemagate_engine::apply::impact::Options;
 use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::read::File;
@@ -55,7 +56,7 @@ impl DocumentInputs {
 
 #[derive(clap::Args)]
 pub struct Impact {
-    /// The version that the documents were written for: a file, or namespace/name@version
+    /// The version that the documents were written for: a file, a name to fetch, or namespace/name@version
     #[arg(long, value_name = "SCHEMA", required_unless_present = "base")]
     from: Option<Operand>,
     /// In place of two versions: take each root module's from its lock file, at this revision and now
@@ -87,7 +88,10 @@ impl Impact {
                 return bumps::check(dir, &base.unwrap_or_default(), remote, &options).await;
             };
             inputs.ensure_one_reader_of_stdin([Some(&from), to.as_ref()], &edited)?;
-            let pair = inputs.schemas.load(&from, to.as_ref().unwrap_or(&from), remote).await?;
+            let fetcher = inputs.schemas.fetching.open(remote);
+            let from = from.resolved(&fetcher).await?;
+            let to = OptionFuture::from(to.map(|to| to.resolved(&fetcher))).await.transpose()?;
+            let pair = inputs.schemas.load(&from, to.as_ref().unwrap_or(&from), &fetcher).await?;
             let documents = files::documents(&inputs.paths, pair.format, inputs.allow_empty)?;
             // With no edited file, the documents would be checked in their place.
             let edited = files::documents(&edited, pair.format, false)?;
@@ -103,7 +107,7 @@ impl Impact {
 
 #[derive(clap::Args)]
 pub struct Migrate {
-    /// The version that the documents were written for: a file, or namespace/name@version
+    /// The version that the documents were written for: a file, a name to fetch, or namespace/name@version
     #[arg(long, value_name = "SCHEMA")]
     from: Operand,
     /// The version to go to
@@ -132,7 +136,9 @@ impl Migrate {
         let is_piped = inputs.paths.iter().any(|path| files::is_standard_input(path));
         ensure!(!(write && is_piped), "--write cannot replace standard input; use --out");
         let remote = inputs.server.remote(limits);
-        let pair = inputs.schemas.load(&from, &to, remote).await?;
+        let fetcher = inputs.schemas.fetching.open(remote);
+        let (from, to) = tokio::try_join!(from.resolved(&fetcher), to.resolved(&fetcher))?;
+        let pair = inputs.schemas.load(&from, &to, &fetcher).await?;
         let originals = files::documents(&inputs.paths, pair.format, inputs.allow_empty)?;
         ensure!(
             out.is_none() || originals.len() == 1,

@@ -2,23 +2,28 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use reqwest::Method;
 use schemagate_engine::apply::impact::Options;
 use schemagate_engine::budget::Limits;
 use schemagate_engine::model::EntityKind;
+use schemagate_engine::origin::Pin;
 use schemagate_engine::use_cases;
 use schemagate_engine::use_cases::{Catalog, UpgradeQuery};
 use schemagate_engine::version::Constraint;
 
 use super::client::Server;
+use super::fetching::Fetching;
+use super::operand::Operand;
+use super::releases::Releases;
 use super::reporting::exit_for;
 use super::terminal::{self, Output};
 use super::{Exit, files};
-use crate::api::Timeline as Releases;
+use crate::api::Timeline;
 use crate::options::{PlatformOptions, one_of};
 use crate::registry::{self, Reference, SubjectName};
 use crate::render;
+use crate::upstream::Trust;
 
 #[derive(clap::Args)]
 pub struct History {
@@ -43,8 +48,8 @@ impl History {
         let progress = terminal::progress(format!("Reading the releases of {subject}"));
         if entity.is_none() {
             let request = server.request(Method::GET, &format!("subjects/{subject}/timeline"))?;
-            let pages = server.pages(request, |page: &Releases| page.next_cursor.as_ref()).await?;
-            let all = Releases {
+            let pages = server.pages(request, |page: &Timeline| page.next_cursor.as_ref()).await?;
+            let all = Timeline {
                 releases: pages.into_iter().flat_map(|page| page.releases).collect(),
                 next_cursor: None,
             };
@@ -82,8 +87,9 @@ fn timeline(releases: &[registry::Release]) -> String {
 
 #[derive(clap::Args)]
 pub struct UpgradePath {
-    /// The version in use, as namespace/name@version
-    from: Reference,
+    /// The version in use, as namespace/name@version or a name to fetch
+    #[arg(value_parser = released)]
+    from: Operand,
     /// Your states, code, manifests or configs, which stay on this machine [default: everything counts as in use]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -98,37 +104,70 @@ pub struct UpgradePath {
     #[command(flatten)]
     platform: PlatformOptions,
     #[command(flatten)]
+    fetching: Fetching,
+    #[command(flatten)]
     server: Server,
+}
+
+/// A file has no later releases.
+fn released(text: &str) -> Result<Operand, String> {
+    match Pin::named(text) {
+        Some(pin) => pin.map(|pin| Operand::Named(pin.into())).map_err(|error| error.to_string()),
+        None => text.parse().map(Operand::Stored),
+    }
 }
 
 impl UpgradePath {
     /// Passes if the highest candidate is safe, or there is none.
     pub async fn run(self, limits: Limits) -> Result<Exit> {
-        let Self { from, paths, constraint, allow_empty, output, platform, server } = self;
-        let progress = terminal::progress(format!("Looking at the releases after {from}"));
-        let path: use_cases::UpgradePath = if paths.is_empty() {
-            let query = [
-                ("from", Some(from.to_string())),
-                ("constraint", constraint.map(|constraint| constraint.to_string())),
-            ];
-            server.json(server.request(Method::GET, "upgrade-path")?.query(&query).query(&platform)).await?.1
-        } else {
-            let (remote, subject) = (server.remote(limits), from.subject.to_string());
-            let from = remote.load(&subject, from.version.as_str()).await?;
-            let documents = files::documents(&paths, from.loaded.format, false)?;
-            let (constraint, options) = (
-                constraint.unwrap_or_default(),
-                Options { allow_empty, ..Options::new(platform.into(), false) },
-            );
-            use_cases::upgrade_path(&remote, UpgradeQuery { subject, from, documents, constraint, options })
+        let fetcher = self.fetching.open(self.server.remote(limits));
+        let progress = terminal::progress(format!("Looking at the releases after {}", self.from));
+        let path = match self.from.clone().resolved(&fetcher).await? {
+            Operand::Stored(from) if self.paths.is_empty() => self.ask_server(&from).await?,
+            Operand::Stored(from) => {
+                self.plan(&fetcher.remote, from.subject.to_string(), from.version.as_str()).await?
+            }
+            Operand::Named(pin) => {
+                let Pin { origin, version } = fetcher.settle(&pin, Trust::Known).await?;
+                let (name, version) = (origin.to_string(), version.context("it names no version")?);
+                let constraint = self.constraint.clone().unwrap_or_default();
+                self.plan(
+                    &Releases::starting_at(&fetcher, origin, &version, &constraint).await?,
+                    name,
+                    &version,
+                )
                 .await?
+            }
+            file => bail!("{file} has no later releases"),
         };
         drop(progress);
-        output.print(&path, render::UpgradeText(&path))?;
+        self.output.print(&path, render::UpgradeText(&path))?;
         Ok(match (path.could_not_check, path.first_breaking) {
             (Some(report), _) => exit_for(&report, false),
             (None, Some(first)) if !path.is_highest_safe => exit_for(&first.report, false),
             _ => Exit::Passed,
         })
+    }
+
+    async fn ask_server(&self, from: &Reference) -> Result<use_cases::UpgradePath> {
+        let query = [
+            ("from", Some(from.to_string())),
+            ("constraint", self.constraint.as_ref().map(Constraint::to_string)),
+        ];
+        let request = self.server.request(Method::GET, "upgrade-path")?.query(&query).query(&self.platform);
+        Ok(self.server.json(request).await?.1)
+    }
+
+    async fn plan(
+        &self,
+        catalog: &impl Catalog<Error = anyhow::Error>,
+        subject: String,
+        version: &str,
+    ) -> Result<use_cases::UpgradePath> {
+        let from = catalog.load(&subject, version).await?;
+        let documents = files::documents(&self.paths, from.loaded.format, false)?;
+        let constraint = self.constraint.clone().unwrap_or_default();
+        let options = Options { allow_empty: self.allow_empty, ..Options::new(self.platform.into(), false) };
+        use_cases::upgrade_path(catalog, UpgradeQuery { subject, from, documents, constraint, options }).await
     }
 }

@@ -11,11 +11,13 @@ mod config;
 mod database;
 mod demo;
 mod documents;
+mod fetching;
 mod files;
 mod gate;
 mod git;
 mod history;
 mod operand;
+mod releases;
 mod remote;
 mod reporting;
 mod requirements;
@@ -58,7 +60,7 @@ struct Cli {
 enum Command {
     /// Run the service
     Serve(serve::Serve),
-    /// Compare two versions, given as files or as references on a server
+    /// Compare two versions, given as files, by name, or as references on a server
     #[command(after_help = EXIT_STATUS)]
     Diff(compare::Diff),
     /// Find the faults within one version

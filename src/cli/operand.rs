@@ -1,6 +1,5 @@
-//! A version named on the command line: a file, or a reference on a server.
+//! A version named on the command line: a file, a reference on a server, or a name to fetch it by.
 
-use std::convert::Infallible;
 use std::fmt;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -11,14 +10,17 @@ use schemagate_engine::annotations::{Annotations, Attached};
 use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::formats::{Format, Hints};
 use schemagate_engine::model::Schema;
+use schemagate_engine::origin::{OriginError, Pin};
 use schemagate_engine::use_cases::{Catalog, Loaded, SchemaPair};
 use serde::Serialize;
 
+use super::fetching::{Fetcher, Fetching};
 use super::files;
 use super::git::Revision;
-use super::remote::{Remote, Unparsed};
+use super::remote::Unparsed;
 use crate::options::one_of;
 use crate::registry::Reference;
+use crate::upstream::Trust;
 
 #[derive(Clone)]
 pub enum Operand {
@@ -27,20 +29,37 @@ pub enum Operand {
     /// A revision, and a path from the current directory.
     Git(String, String),
     Stored(Reference),
+    Named(Box<Pin>),
 }
 
 impl FromStr for Operand {
-    type Err = Infallible;
+    type Err = OriginError;
 
-    /// A file that exists wins over a reference of the same spelling.
-    fn from_str(text: &str) -> Result<Self, Infallible> {
+    /// A file that exists wins over a reference or a name of the same spelling.
+    fn from_str(text: &str) -> Result<Self, OriginError> {
         let path = PathBuf::from(text);
-        Ok(match text.strip_prefix("git:").and_then(|rest| rest.split_once(':')) {
-            _ if text == "-" => Self::Stdin,
-            _ if path.exists() => Self::File(path),
-            Some((revision, path)) => Self::Git(revision.to_owned(), path.to_owned()),
-            None => text.parse().map_or(Self::File(path), Self::Stored),
-        })
+        if text == "-" {
+            return Ok(Self::Stdin);
+        }
+        if path.exists() {
+            return Ok(Self::File(path));
+        }
+        // `git::` and `git://` start addresses.
+        if let Some(rest) = text.strip_prefix("git:")
+            && !rest.starts_with([':', '/'])
+            && let Some((revision, path)) = rest.split_once(':')
+        {
+            return Ok(Self::Git(revision.to_owned(), path.to_owned()));
+        }
+        if let Ok(reference) = text.parse() {
+            return Ok(Self::Stored(reference));
+        }
+        // A file that is missing from a folder of the user's is not looked for on the internet.
+        let is_in_folder = text.split_once('/').is_some_and(|(first, _)| Path::new(first).is_dir());
+        match Pin::named(text) {
+            Some(pin) if !is_in_folder => Ok(Self::Named(pin?.into())),
+            _ => Ok(Self::File(path)),
+        }
     }
 }
 
@@ -51,6 +70,7 @@ impl fmt::Display for Operand {
             Self::Stdin => f.write_str("standard input"),
             Self::Git(revision, path) => write!(f, "git:{revision}:{path}"),
             Self::Stored(reference) => reference.fmt(f),
+            Self::Named(pin) => pin.fmt(f),
         }
     }
 }
@@ -65,6 +85,12 @@ pub struct FileOptions {
     provider: Option<String>,
 }
 
+impl FileOptions {
+    pub fn hints(&self) -> Hints {
+        Hints { format: self.format, provider: self.provider.clone() }
+    }
+}
+
 /// How to read the two versions of an upgrade.
 #[derive(Default, clap::Args)]
 pub struct PairOptions {
@@ -76,6 +102,8 @@ pub struct PairOptions {
     /// The same for the new version
     #[arg(long, value_name = "FILE")]
     to_annotations: Vec<PathBuf>,
+    #[command(flatten)]
+    pub fetching: Fetching,
 }
 
 impl PairOptions {
@@ -83,14 +111,14 @@ impl PairOptions {
         !self.from_annotations.is_empty() || !self.to_annotations.is_empty()
     }
 
-    pub async fn load(&self, old: &Operand, new: &Operand, remote: Remote<'_>) -> Result<SchemaPair> {
+    pub async fn load(&self, old: &Operand, new: &Operand, fetcher: &Fetcher<'_>) -> Result<SchemaPair> {
         ensure!(
             !matches!((old, new), (Operand::Stdin, Operand::Stdin)),
             "only one schema can come from standard input"
         );
         let (old, new) = tokio::try_join!(
-            old.load(&self.files, &self.from_annotations, remote),
-            new.load(&self.files, &self.to_annotations, remote)
+            old.load(&self.files, &self.from_annotations, fetcher),
+            new.load(&self.files, &self.to_annotations, fetcher)
         )?;
         Ok(SchemaPair::new(old, new)?)
     }
@@ -102,7 +130,18 @@ impl Operand {
         match self {
             Self::File(path) => Some(files::shown(path)),
             Self::Git(_, path) => Some(path.clone()),
-            Self::Stdin | Self::Stored(_) => None,
+            Self::Stdin | Self::Stored(_) | Self::Named(_) => None,
+        }
+    }
+
+    /// With no server to have it, a reference is a name.
+    pub async fn resolved(self, fetcher: &Fetcher<'_>) -> Result<Self> {
+        match &self {
+            Self::Stored(reference) if !fetcher.is_left_to_server(reference).await => {
+                let pin = fetcher.pin_for(reference).await.with_context(|| format!("cannot read {self}"))?;
+                Ok(Self::Named(pin.into()))
+            }
+            _ => Ok(self),
         }
     }
 
@@ -123,7 +162,7 @@ impl Operand {
                 Ok(bytes)
             }
             Self::Git(revision, path) => Revision::find(revision, Path::new("."))?.schema(path, budget),
-            Self::Stored(_) => bail!("it is not a file"),
+            Self::Stored(_) | Self::Named(_) => bail!("it is not a file"),
         }
     }
 
@@ -132,20 +171,20 @@ impl Operand {
         &self,
         options: &FileOptions,
         annotation_files: &[PathBuf],
-        remote: Remote<'_>,
+        fetcher: &Fetcher<'_>,
     ) -> Result<Loaded> {
         let load = async {
-            let fetched = if let Self::Stored(reference) = self {
-                Some(remote.fetch(reference).await?.1)
-            } else {
-                None
+            let (remote, hints) = (fetcher.remote, options.hints());
+            let fetched = match self {
+                Self::Stored(reference) => Some(remote.fetch(reference).await?.1),
+                Self::Named(pin) => Some(fetcher.obtain(pin, Trust::Known, hints.clone()).await?),
+                Self::File(_) | Self::Stdin | Self::Git(..) => None,
             };
-            let hints = Hints { format: options.format, provider: options.provider.clone() };
             let (operand, annotation_files) = (self.clone(), annotation_files.to_vec());
             let parse = move |budget: &Budget| {
                 let unparsed = match fetched {
-                    Some(stored) => stored,
-                    None => Unparsed { bytes: operand.bytes(budget)?.into(), hints, attached: Vec::new() },
+                    Some(fetched) => fetched,
+                    None => Unparsed::new(operand.bytes(budget)?.into(), hints),
                 };
                 unparsed.parse(budget, |schema| {
                     annotation_files.iter().map(|path| read_annotations(path, schema, budget)).collect()

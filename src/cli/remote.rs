@@ -10,7 +10,7 @@ use schemagate_engine::annotations::{Attached, annotate};
 use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::formats::{Hints, Source};
 use schemagate_engine::history::Step;
-use schemagate_engine::model::{Name, Schema};
+use schemagate_engine::model::{Name, NotChecked, Schema};
 use schemagate_engine::read;
 use schemagate_engine::report::Report;
 use schemagate_engine::use_cases::{Catalog, Loaded, StoredVersion};
@@ -26,14 +26,20 @@ pub struct Remote<'s> {
     pub limits: Limits,
 }
 
-/// A schema as it was read from disk or from a server.
+/// A schema as it was read from disk, a server or an upstream.
 pub struct Unparsed {
     pub bytes: Bytes,
     pub hints: Hints,
     pub attached: Vec<Attached>,
+    /// What could not be had along with it.
+    pub not_checked: Vec<NotChecked>,
 }
 
 impl Unparsed {
+    pub fn new(bytes: Bytes, hints: Hints) -> Self {
+        Self { bytes, hints, attached: Vec::new(), not_checked: Vec::new() }
+    }
+
     /// `more` gives annotations beyond those that came with it.
     pub fn parse(
         mut self,
@@ -42,7 +48,8 @@ impl Unparsed {
     ) -> Result<Loaded> {
         let bytes = read::decompress(&self.bytes, budget.limits)?;
         let source = Source::open(&bytes, &self.hints, budget)?;
-        let schema = source.read()?;
+        let mut schema = source.read()?;
+        schema.not_checked.extend(self.not_checked);
         self.attached.extend(more(&schema)?);
         Ok(Loaded { format: source.format(), schema: Arc::new(annotate(schema, &self.attached)) })
     }
@@ -64,7 +71,17 @@ impl Remote<'_> {
             server.json(server.request(Method::GET, &format!("{exact}/annotations"))?)
         )?;
         let hints = Hints { format: Some(stored.format), provider: stored.provider };
-        Ok((stored.version, Unparsed { bytes, hints, attached: sources }))
+        Ok((stored.version, Unparsed { attached: sources, ..Unparsed::new(bytes, hints) }))
+    }
+
+    /// Their names need no escaping in a path.
+    pub async fn attach(&self, to: &Reference, attached: &[Attached]) -> Result<()> {
+        for Attached { source, annotations } in attached {
+            let request =
+                self.server.request(Method::PUT, &format!("{}/annotations/{source}", version_path(to)))?;
+            self.server.send(request.json(annotations)).await?;
+        }
+        Ok(())
     }
 }
 

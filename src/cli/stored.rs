@@ -6,12 +6,14 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use reqwest::{Method, StatusCode};
 use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::formats::{self, Hints, Source};
+use schemagate_engine::origin::Pin;
 use schemagate_engine::read;
 use schemagate_engine::report::Filter;
 use schemagate_engine::version::Scheme;
 
 use super::client::{Refused, Server, version_path};
-use super::operand::FileOptions;
+use super::fetching::{Fetcher, Fetching, reference_of};
+use super::operand::{FileOptions, Operand};
 use super::reporting::exit_for;
 use super::terminal::{self, Output};
 use super::{Exit, files};
@@ -19,22 +21,26 @@ use crate::api::{Problem, VersionList};
 use crate::options::one_of;
 use crate::registry::{Label, Reference, SubjectName, VersionInfo};
 use crate::render::{Inert, Text};
+use crate::upstream::Trust;
 
 const USAGE: &str = "\
 schemagate publish [OPTIONS] NAMESPACE/NAME@VERSION FILE
        schemagate publish [OPTIONS] NAMESPACE/NAME CHART  (a folder or .tgz, whose Chart.yaml gives the version)
        schemagate publish [OPTIONS] NAMESPACE/NAME DIR    (files such as 1.2.0.json or aws-1.2.0.json.gz)
-       schemagate publish [OPTIONS] DIR                   (namespace/name/version.json, as `capture` writes them)";
+       schemagate publish [OPTIONS] DIR                   (namespace/name/version.json, as `capture` writes them)
+       schemagate publish [OPTIONS] [NAMESPACE/NAME[@VERSION]] NAME  (a name to fetch, such as oci://HOST/CHART:1.2.3)";
 
 #[derive(clap::Args)]
 #[command(override_usage = USAGE)]
 pub struct Publish {
-    /// A reference, a subject, or a directory of subjects
+    /// A reference, a subject, a directory of subjects, or a name to fetch
     target: String,
-    /// The schema (JSON or YAML, plain, gzip or zstd, a directory of its files, or a chart), or a subject's directory of versions
+    /// The schema (JSON or YAML, plain, gzip or zstd, a directory of its files, a chart, or a name to fetch), or a subject's directory of versions
     path: Option<PathBuf>,
     #[command(flatten)]
     upload: Upload,
+    #[command(flatten)]
+    fetching: Fetching,
     #[command(flatten)]
     server: Server,
 }
@@ -53,7 +59,23 @@ pub struct Upload {
 
 impl Publish {
     pub async fn run(self, limits: Limits) -> Result<Exit> {
-        let Self { target, path, upload, server } = self;
+        let Self { target, path, upload, fetching, server } = self;
+        let fetcher = fetching.open(server.remote(limits));
+        let (destination, source) = match &path {
+            Some(path) => (Some(target.as_str()), path.to_string_lossy()),
+            None => (None, target.as_str().into()),
+        };
+        let pin = match source.parse() {
+            Ok(Operand::Named(pin)) => Some(*pin),
+            Ok(Operand::Stored(reference)) if destination.is_none() => {
+                Some(fetcher.pin_for(&reference).await?)
+            }
+            _ => None,
+        };
+        if let Some(pin) = pin {
+            let published = publish_fetched(&fetcher, &pin, destination, &upload).await;
+            return published.with_context(|| format!("cannot publish {pin}"));
+        }
         let mut uploads = match path {
             Some(file) if target.contains('@') => vec![(target.parse().map_err(Error::msg)?, file)],
             Some(path) if path.is_file() || formats::is_whole_folder(&|name| path.join(name).is_file()) => {
@@ -84,16 +106,45 @@ impl Publish {
             let body = files::schema(&file, &Budget::new(limits))
                 .with_context(|| format!("cannot read {}", file.display()))?;
             let Err(error) = publish(&server, &reference, body, &upload).await else { continue };
-            let Some(report) = error.downcast_ref().and_then(|Refused(problem)| problem.report.as_ref())
-            else {
-                return Err(error.context(format!("cannot publish {}", file.display())));
-            };
-            let shown = report.showing(Filter::default().apply(report, false));
-            terminal::print(format!("{}{reference} was not published.\n", Text(&shown)))?;
-            return Ok(exit_for(report, false));
+            return show_refusal(error, &reference)
+                .with_context(|| format!("cannot publish {}", file.display()));
         }
         Ok(Exit::Passed)
     }
+}
+
+/// `destination` is a reference or a subject. What it leaves out comes from the name.
+async fn publish_fetched(
+    fetcher: &Fetcher<'_>,
+    pin: &Pin,
+    destination: Option<&str>,
+    upload: &Upload,
+) -> Result<Exit> {
+    const NO_REFERENCE: &str = "its name gives no reference; write namespace/name@version before it";
+    let pin = fetcher.settle(pin, Trust::Known).await?;
+    let reference = match destination {
+        Some(reference) if reference.contains('@') => reference.parse().map_err(Error::msg)?,
+        Some(subject) => {
+            Reference::new(subject, pin.version.as_deref().context(NO_REFERENCE)?).map_err(Error::msg)?
+        }
+        None => reference_of(&pin).context(NO_REFERENCE)?,
+    };
+    let fetched = fetcher.fetch(&pin, Trust::Known, upload.options.hints()).await?;
+    if let Err(error) = publish(fetcher.remote.server, &reference, fetched.bytes.into(), upload).await {
+        return show_refusal(error, &reference);
+    }
+    fetcher.remote.attach(&reference, &fetched.attached).await?;
+    Ok(Exit::Passed)
+}
+
+/// A gate's refusal is a report, and any other stays an error.
+fn show_refusal(error: Error, reference: &Reference) -> Result<Exit> {
+    let Some(report) = error.downcast_ref().and_then(|Refused(problem)| problem.report.as_ref()) else {
+        return Err(error);
+    };
+    let shown = report.showing(Filter::default().apply(report, false));
+    terminal::print(format!("{}{reference} was not published.\n", Text(&shown)))?;
+    Ok(exit_for(report, false))
 }
 
 fn own_version(path: &Path, budget: &Budget) -> Result<Label> {

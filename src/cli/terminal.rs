@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
-use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+pub use crate::progress::spinner as progress;
 
 use crate::render::inert_json;
 
@@ -36,15 +36,4 @@ pub fn pretty_json(value: &impl Serialize) -> Result<String> {
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(pretty_json(value)?)
-}
-
-/// A spinner on standard error, shown only on a terminal and gone when dropped.
-pub fn progress(message: impl Into<String>) -> ProgressBar {
-    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("the template is valid");
-    let spinner = ProgressBar::new_spinner()
-        .with_style(style)
-        .with_message(message.into())
-        .with_finish(ProgressFinish::AndClear);
-    spinner.enable_steady_tick(Duration::from_millis(100));
-    spinner
 }

@@ -46,6 +46,11 @@ pub enum NotChecked {
     UnknownImmutableValues(usize),
     RemoteModules(BTreeSet<String>),
     UnreachedDirectories(BTreeSet<String>),
+    /// The source of a provider, at one version, told nothing.
+    ProviderSource {
+        provider: String,
+        cause: String,
+    },
     /// The store could not be asked, for this reason.
     StoredVersions(String),
     /// This lock file is not there in both revisions.

@@ -154,6 +154,9 @@ pub fn not_checked(limit: &NotChecked) -> String {
         NotChecked::UnreachedDirectories(dirs) => {
             format!("Directories that no root module reaches: {}.", listed(dirs))
         }
+        NotChecked::ProviderSource { provider, cause } => {
+            format!("The source of {provider} was not read: {cause}.")
+        }
         NotChecked::StoredVersions(reason) => format!("Stored versions were not looked up: {reason}."),
         NotChecked::LockFileMissing(file) => {
             format!("{file} is not there in both revisions, so its module was not checked.")
