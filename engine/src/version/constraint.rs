@@ -1,6 +1,7 @@
 //! Version constraints as Terraform reads them, which is not as Cargo does: a bare `1.2` is exactly 1.2.0.
 
 use std::cmp::Ordering::{Equal, Greater, Less};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -37,18 +38,24 @@ impl Constraint {
         self.0.iter().find(|term| term.operator == "=").map(|term| &term.version)
     }
 
-    /// Whether any version could satisfy it. If one does, one does at or just above a version that it names.
+    /// Whether any version could satisfy it. If one does, the lowest that is not too low or excluded does.
     pub fn is_satisfiable(&self) -> bool {
-        let named = self.0.iter().map(|term| term.version.clone()).chain([Version::new(0, 0, 0)]);
-        let around = |version: Version| {
-            let release = |patch| Version::new(version.major, version.minor, patch);
-            [release(version.patch), release(version.patch.saturating_add(1)), version]
-        };
-        named.flat_map(around).any(|version| self.allows(&version))
+        if let Some(exact) = self.exact() {
+            return self.allows(exact);
+        }
+        let excluded: BTreeSet<&Version> =
+            self.0.iter().filter(|term| term.operator == "!=").map(|term| &term.version).collect();
+        let floor = self.0.iter().filter_map(Term::floor).max().unwrap_or(Version::new(0, 0, 0));
+        let mut upwards = (floor.patch..=u64::MAX).map(|patch| Version::new(floor.major, floor.minor, patch));
+        upwards.find(|version| !excluded.contains(version)).is_some_and(|lowest| self.allows(&lowest))
     }
 
     pub fn and(&self, other: &Self) -> Self {
-        let mut terms = [self.0.as_slice(), &other.0].concat();
+        Self::all([self, other])
+    }
+
+    pub fn all<'c>(constraints: impl IntoIterator<Item = &'c Self>) -> Self {
+        let mut terms: Vec<Term> = constraints.into_iter().flat_map(|one| one.0.iter().cloned()).collect();
         terms.sort();
         terms.dedup_by(|a, b| a.to_string() == b.to_string());
         Self(terms)
@@ -56,6 +63,16 @@ impl Constraint {
 }
 
 impl Term {
+    /// The lowest release that it allows, if it is a lower bound.
+    fn floor(&self) -> Option<Version> {
+        let Version { major, minor, patch, .. } = self.version;
+        match self.operator {
+            ">" if self.version.pre.is_empty() => Some(Version::new(major, minor, patch.saturating_add(1))),
+            ">" | ">=" | "~>" => Some(Version::new(major, minor, patch)),
+            _ => None,
+        }
+    }
+
     fn allows(&self, version: &Version) -> bool {
         let (own, order) = (&self.version, version.cmp_precedence(&self.version));
         match self.operator {

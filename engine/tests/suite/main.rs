@@ -3,6 +3,7 @@
 mod archives;
 mod cancelling;
 mod charts;
+mod growth;
 mod references;
 mod shapes;
 mod strict;

@@ -1,7 +1,10 @@
 //! Makes the sure moves in YAML and JSON, whichever format's documents they are. An edit stands only if the file
 //! then reads as it should.
 
-use serde_json::Value;
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+use serde::de::IgnoredAny;
 
 use super::outline::Outline;
 use crate::apply::{EditLog, Fate, Move, Relocation, Upgrade, relocate};
@@ -15,9 +18,11 @@ const BY_HAND: &str =
     "its layout, such as flow style, an alias or a comment in JSON, has to be edited by hand";
 
 /// A file on its way to the new version.
-#[derive(Clone)]
 enum Draft {
-    Yaml(Outline),
+    Yaml {
+        outline: Outline,
+        is_edited: bool,
+    },
     /// It is written anew from the one instance that it is.
     Json {
         original: String,
@@ -36,8 +41,8 @@ pub fn rewrite(
     logs: &mut [EditLog],
     budget: &Budget,
 ) -> Vec<Option<String>> {
-    let mut migration =
-        DataMigration { files, drafts: vec![None; files.len()], attempts: Vec::new(), budget };
+    let drafts = files.iter().map(|_| None).collect();
+    let mut migration = DataMigration { files, drafts, attempts: Vec::new(), budget };
     let mut expected = Vec::new();
     for (index, instance) in workspace.instances.iter().enumerate() {
         // Merged values follow their layers, which are edited in their place.
@@ -46,11 +51,11 @@ pub fn rewrite(
             && workspace.instances[index - 1].value.form == Form::Layer;
         if instance.role == Role::Written && is_data(instance.value.at.file as usize) && !is_merged {
             let moves = upgrade.changes_of(instance).map(|changes| changes.sure_moves()).unwrap_or_default();
-            expected.push((index, migration.instance(instance, &moves)));
+            expected.push((index, substance(&migration.instance(instance, &moves))));
         }
     }
 
-    let mut contents = migration.contents();
+    let mut contents = Vec::from_iter(migration.drafts.into_iter().map(|draft| draft?.into_edited()));
     if contents.iter().any(Option::is_some) {
         let edited = |(file, content): (&File, &Option<String>)| File {
             bytes: content.clone().map_or_else(|| file.bytes.clone(), Into::into),
@@ -58,9 +63,9 @@ pub fn rewrite(
         };
         let result = reader.read_documents(&Vec::from_iter(files.iter().zip(&contents).map(edited)), budget);
         let is_complete = result.instances.len() == workspace.instances.len();
-        for (index, tree) in expected {
-            if !is_complete || substance(&result.instances[index].value) != substance(&tree) {
-                contents[tree.at.file as usize] = None;
+        for (index, digest) in expected {
+            if !is_complete || substance(&result.instances[index].value) != digest {
+                contents[workspace.instances[index].value.at.file as usize] = None;
             }
         }
     }
@@ -79,7 +84,7 @@ pub fn rewrite(
 
 struct DataMigration<'m> {
     files: &'m [File],
-    /// None for a file that is as it was.
+    /// None for a file in which no edit was tried.
     drafts: Vec<Option<Draft>>,
     attempts: Vec<Attempt<'m>>,
     budget: &'m Budget,
@@ -107,10 +112,11 @@ impl<'m> DataMigration<'m> {
             let mut is_made = true;
             if !possible.is_empty() {
                 possible.iter().for_each(|relocation| drop_empty_parents(&mut moved, &relocation.from));
-                let mut draft = self.drafts[file].clone().unwrap_or_else(|| self.draft(instance));
+                let mut draft = self.drafts[file].take().unwrap_or_else(|| self.draft(instance));
                 is_made = draft.edit(&possible, &moved);
+                self.drafts[file] = Some(draft);
                 if is_made {
-                    (tree, self.drafts[file]) = (moved, Some(draft));
+                    tree = moved;
                 }
             }
             self.attempts.extend(relocations.into_iter().map(|relocation| Attempt {
@@ -126,34 +132,41 @@ impl<'m> DataMigration<'m> {
         let file = instance.value.at.file;
         let Ok(original) = decode(&self.files[file as usize].bytes, self.budget) else { return Draft::Fixed };
         if !Text::new(&original, file).is_json() {
-            return Draft::Yaml(Outline::new(&original));
+            return Draft::Yaml { outline: Outline::new(&original), is_edited: false };
         }
         // Comments would be lost.
-        if serde_json::from_str::<Value>(&original).is_ok_and(|whole| whole == instance.value.to_value()) {
+        let is_plain = serde_json::from_str::<IgnoredAny>(&original).is_ok();
+        let whole = json::parse(&Text::new(&original, file));
+        if is_plain && whole.is_ok_and(|whole| substance(&whole) == substance(&instance.value)) {
             Draft::Json { original: original.into_owned(), edited: None }
         } else {
             Draft::Fixed
         }
     }
-
-    fn contents(&self) -> Vec<Option<String>> {
-        let content = |draft: &Option<Draft>| match draft.as_ref()? {
-            Draft::Yaml(outline) => Some(outline.to_string()),
-            Draft::Json { edited, .. } => edited.clone(),
-            Draft::Fixed => None,
-        };
-        self.drafts.iter().map(content).collect()
-    }
 }
 
 impl Draft {
+    fn into_edited(self) -> Option<String> {
+        match self {
+            Self::Yaml { outline, is_edited } => is_edited.then(|| outline.to_string()),
+            Self::Json { edited, .. } => edited,
+            Self::Fixed => None,
+        }
+    }
+
     /// Says whether it could. `result` is what the instance holds afterwards.
     fn edit(&mut self, relocations: &[&Relocation], result: &Tree) -> bool {
         match self {
-            Self::Yaml(outline) => relocations.iter().all(|Relocation { from, at, fate, .. }| {
-                let to = if let Fate::Moved(to) = fate { Some(&to[..]) } else { None };
-                outline.relocate(at.line, from, to).is_some()
-            }),
+            Self::Yaml { outline, is_edited } => {
+                let is_made = outline.attempt(|outline| {
+                    relocations.iter().try_for_each(|Relocation { from, at, fate, .. }| {
+                        let to = if let Fate::Moved(to) = fate { Some(&to[..]) } else { None };
+                        outline.relocate(at.line, from, to)
+                    })
+                });
+                *is_edited |= is_made;
+                is_made
+            }
             Self::Json { original, edited } => {
                 *edited = Some(json::write_like(result, original));
                 true
@@ -173,14 +186,17 @@ fn drop_empty_parents(tree: &mut Tree, of: &Path) {
     }
 }
 
-/// Its value, in which a map that holds nothing is as good as none.
-fn substance(tree: &Tree) -> Value {
+/// A digest of its value, in which the order of keys does not count, and a map that holds nothing is as good as none.
+fn substance(tree: &Tree) -> u64 {
+    const NOTHING: u64 = 0;
+    let hasher = FixedState::default();
     match &tree.data {
-        Data::List(items) => items.iter().map(substance).collect(),
+        Data::List(items) => hasher.hash_one(Vec::from_iter(items.iter().map(substance))),
         Data::Map(members) => {
-            let members = members.iter().map(|(name, member)| (name.to_string(), substance(member)));
-            members.filter(|(_, member)| member.as_object().is_none_or(|inner| !inner.is_empty())).collect()
+            let members = members.iter().map(|(name, member)| (name, substance(member)));
+            let filled = members.filter(|&(_, digest)| digest != NOTHING);
+            filled.map(|member| hasher.hash_one(member)).fold(NOTHING, u64::wrapping_add)
         }
-        _ => tree.to_value(),
+        _ => hasher.hash_one(tree.to_value().to_string()),
     }
 }

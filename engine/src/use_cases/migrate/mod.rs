@@ -1,6 +1,7 @@
 //! Rewrites a user's files for a new version, as far as that is sure. What is left is found by checking the result.
 
 mod data;
+mod gap_list;
 mod outline;
 mod patch;
 

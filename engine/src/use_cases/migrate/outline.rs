@@ -3,13 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::model::Segment;
+use super::gap_list::GapList;
+use crate::model::{Name, Segment};
 
 const USUAL_INDENT: usize = 2;
 
-#[derive(Clone)]
 pub struct Outline {
-    lines: Vec<Line>,
+    lines: GapList<Line>,
     newline: &'static str,
     ends_with_newline: bool,
 }
@@ -18,7 +18,7 @@ pub struct Outline {
 struct Line {
     indent: usize,
     /// The dash of a list's item is a line of its own, and what follows it another.
-    text: String,
+    text: Name,
     /// In the original text, if it comes from there.
     number: Option<u32>,
     /// The next line is printed right after it.
@@ -55,16 +55,15 @@ impl Line {
         }
     }
 
-    /// Makes room for keys below it, unless it holds a value of its own.
-    fn open(&mut self) -> Option<()> {
+    /// With room for keys below it, unless it holds a value of its own.
+    fn opened(&self) -> Option<Self> {
         let (key, rest) = self.entry()?;
         let (value, comment) = rest.split_at(rest.find(" #").unwrap_or(rest.len()));
         match value.trim() {
-            "" => {}
-            "{}" | "~" | "null" => self.text = format!("{key}:{comment}"),
-            _ => return None,
+            "" => Some(self.clone()),
+            "{}" | "~" | "null" => Some(Self { text: format!("{key}:{comment}").into(), ..*self }),
+            _ => None,
         }
-        Some(())
     }
 }
 
@@ -75,7 +74,7 @@ impl Outline {
             let mut rest = whole.trim_start_matches(' ');
             let mut push = |rest: &str, length: usize| {
                 let (indent, is_joined) = (whole.len() - rest.len(), length < rest.len());
-                lines.push(Line { indent, text: rest[..length].to_owned(), number: Some(number), is_joined });
+                lines.push(Line { indent, text: rest[..length].into(), number: Some(number), is_joined });
             };
             while let Some(item) = rest
                 .strip_prefix("- ")
@@ -88,20 +87,28 @@ impl Outline {
             push(rest, rest.len());
         }
         let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        Self { lines, newline, ends_with_newline: text.ends_with('\n') }
+        Self { lines: GapList::new(lines), newline, ends_with_newline: text.ends_with('\n') }
+    }
+
+    /// Keeps what `edit` does only if it succeeds, and says whether it did.
+    pub fn attempt(&mut self, edit: impl FnOnce(&mut Self) -> Option<()>) -> bool {
+        let is_made = edit(self).is_some();
+        if is_made {
+            self.lines.commit()
+        } else {
+            self.lines.roll_back()
+        }
+        is_made
     }
 
     /// Moves the key that stood on line `number`, or with no target, drops it. Parents that are left empty go too.
     ///
-    /// Both paths start at the same map. With no result the layout does not allow it, and the outline is spoilt.
+    /// Both paths start at the same map. With no result the layout does not allow it, and the `attempt` must fail.
     pub fn relocate(&mut self, number: u32, from: &[Segment], to: Option<&[Segment]>) -> Option<()> {
         let shared =
             to.map_or(0, |to| from.iter().zip(to).take_while(|(a, b)| a == b).count().min(from.len() - 1));
         let (up, down) = (&from[shared..], to.map(|to| &to[shared..]));
-        let own = self
-            .lines
-            .iter()
-            .position(|line| line.number == Some(number) && up.last().is_some_and(|last| line.is(last)))?;
+        let own = self.lines.seek(|line| line.number == Some(number) && !line.is_dash())?;
         // From the key itself outwards.
         let chain: Vec<usize> =
             std::iter::successors(Some(own), |&line| self.parent(line)).take(up.len()).collect();
@@ -126,9 +133,9 @@ impl Outline {
         let indent = self.lines[own].indent;
         let mut moved: Vec<Line> = comments.map(|line| Line { indent, ..self.lines[line].clone() }).collect();
         let key = moved.len();
-        moved.extend_from_slice(&self.lines[kept]);
+        moved.extend(kept.map(|line| self.lines[line].clone()));
         let Some(down) = down else {
-            self.lines.drain(removed);
+            self.lines.replace(removed, Vec::new());
             return Some(());
         };
 
@@ -139,7 +146,8 @@ impl Outline {
         moved[key].text = format!(
             "{quote}{}{quote}:{rest}",
             if quote.is_empty() { spelled(last) } else { (*last).to_owned() }
-        );
+        )
+        .into();
 
         let (mut siblings, mut depth) = (self.siblings(top), self.lines[top].indent);
         let mut place =
@@ -148,7 +156,7 @@ impl Outline {
         for name in parents {
             match siblings.iter().copied().find(|&line| self.lines[line].is(&Segment::field(name))) {
                 Some(line) => {
-                    self.lines[line].open()?;
+                    self.lines.replace(line..line + 1, vec![self.lines[line].opened()?]);
                     siblings = self.children(line);
                     depth = siblings.first().map_or(depth + step, |&first| self.lines[first].indent);
                     place = self.end(line)..self.end(line);
@@ -156,7 +164,7 @@ impl Outline {
                 None => {
                     created.push(Line {
                         indent: depth,
-                        text: format!("{}:", spelled(name)),
+                        text: format!("{}:", spelled(name)).into(),
                         number: None,
                         is_joined: false,
                     });
@@ -173,11 +181,11 @@ impl Outline {
         }
         created.extend(moved);
         if place.start >= removed.end {
-            self.lines.splice(place, created);
-            self.lines.drain(removed);
+            self.lines.replace(place, created);
+            self.lines.replace(removed, Vec::new());
         } else if place.end <= removed.start {
-            self.lines.drain(removed);
-            self.lines.splice(place, created);
+            self.lines.replace(removed, Vec::new());
+            self.lines.replace(place, created);
         } else {
             return None;
         }
@@ -186,23 +194,23 @@ impl Outline {
 
     fn parent(&self, line: usize) -> Option<usize> {
         let level = self.lines[line].level();
-        self.lines[..line].iter().rposition(|above| !above.is_remark() && above.level() < level)
+        (0..line).rfind(|&above| !self.lines[above].is_remark() && self.lines[above].level() < level)
     }
 
     /// The line after the last that lies within `line`.
     fn end(&self, line: usize) -> usize {
-        let (own, below) = (&self.lines[line], &self.lines[line + 1..]);
-        let within =
-            below.iter().take_while(|other| other.is_remark() || other.level() > own.level()).count();
+        let own = &self.lines[line];
+        let is_within = |other: &Line| other.is_remark() || other.level() > own.level();
+        let within = (line + 1..self.lines.len()).take_while(|&other| is_within(&self.lines[other]));
         let is_part =
             |other: &Line| !other.is_remark() || other.text.starts_with('#') && other.indent > own.indent;
-        below[..within].iter().rposition(is_part).map_or(line + 1, |last| line + last + 2)
+        within.filter(|&other| is_part(&self.lines[other])).last().unwrap_or(line) + 1
     }
 
     /// With the comments right above it. Those that open the file are about the file.
     fn span(&self, line: usize) -> Range<usize> {
-        let is_own = |above: &&Line| above.text.starts_with('#') && above.indent == self.lines[line].indent;
-        let start = line - self.lines[..line].iter().rev().take_while(is_own).count();
+        let is_own = |above: &Line| above.text.starts_with('#') && above.indent == self.lines[line].indent;
+        let start = (0..line).rfind(|&above| !is_own(&self.lines[above])).map_or(0, |other| other + 1);
         (if start == 0 { line } else { start })..self.end(line)
     }
 
@@ -218,7 +226,7 @@ impl Outline {
             !other.is_remark()
                 && (other.level() < level || other.indent == 0 && other.text.starts_with("---"))
         };
-        let start = self.lines[..line].iter().rposition(is_outside).map_or(0, |outside| outside + 1);
+        let start = (0..line).rfind(|&above| is_outside(&self.lines[above])).map_or(0, |outside| outside + 1);
         let within = (start..self.lines.len()).take_while(|&other| !is_outside(&self.lines[other]));
         within.filter(|&other| !self.lines[other].is_remark() && self.lines[other].level() == level).collect()
     }

@@ -1,8 +1,8 @@
 //! The checks of a tree's requirements. Each cause is about a provider or a module, and names the module at fault.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::demands::{Address, Bound, Demand, Demands};
+use super::demands::{Address, Bound, Demand, Demands, combined};
 use super::shown;
 use crate::changes::{Cause, CauseKey, Occurrence};
 use crate::documents::{Position, Usage};
@@ -17,13 +17,16 @@ use crate::version::Constraint;
 pub struct Checks<'p> {
     project: &'p Project,
     /// Several roots may reach one module.
-    causes: BTreeMap<CauseKey, Cause>,
+    causes: BTreeMap<CauseKey, (Cause, BTreeSet<Place>)>,
 }
+
+/// A position, and what stands there.
+type Place = (Position, String);
 
 /// A cause before its places are known by name.
 struct Draft {
     cause: Cause,
-    places: Vec<(Position, String)>,
+    places: Vec<Place>,
 }
 
 impl Draft {
@@ -56,26 +59,21 @@ impl<'p> Checks<'p> {
     }
 
     pub fn into_causes(self) -> Vec<Cause> {
-        self.causes.into_values().collect()
+        self.causes.into_values().map(|(cause, _)| cause).collect()
     }
 
     fn add(&mut self, Draft { cause, places }: Draft) {
         let change = cause.change.clone();
-        let known = self.causes.entry(cause.key()).or_insert(cause);
+        let (known, seen) = self.causes.entry(cause.key()).or_insert((cause, BTreeSet::new()));
         if change.severity < known.change.severity {
             known.change = change.clone();
         }
-        for (at, what) in places {
+        let is_another_detail = change.detail != known.change.detail;
+        for (at, what) in places.into_iter().filter(|place| seen.insert(place.clone())) {
             let file = &self.project.names[at.file as usize];
-            if known
-                .occurrences
-                .iter()
-                .any(|other| (&other.file, other.line, &other.address) == (file, at.line, &what))
-            {
-                continue;
-            }
+
             let mut occurrence = Occurrence::new(file, at.line, what, Usage::Declares, change.severity);
-            if change.detail != known.change.detail {
+            if is_another_detail {
                 occurrence.note.detail = Some(change.detail.clone().into());
             }
             known.occurrences.push(occurrence);
@@ -96,17 +94,19 @@ impl<'p> Checks<'p> {
 
     pub fn of_root(&mut self, root: &Root, demands: &Demands) {
         self.conflict(&demands.core, "Terraform", module);
+        // Of the providers with one name, the one that is declared nearest to the root is taken to be meant.
+        let depths: BTreeMap<&str, usize> = root.modules.iter().map(|(dir, _)| *dir).zip(0..).collect();
+        let mut ranked = Vec::from_iter(&demands.providers);
+        ranked.sort_by_cached_key(|(_, demand)| {
+            demand.mentions.iter().map(|mention| (!mention.is_declared, depths.get(mention.module))).min()
+        });
+        let by_name: BTreeMap<&str, _> =
+            ranked.into_iter().rev().map(|best| (best.0.name.as_str(), best)).collect();
         for (address, demand) in &demands.providers {
             if !self.conflict(&demand.bounds, &address.to_string(), |_| provider(address)) {
                 self.stale_lock(root, address, demand);
             }
-            // Of the providers with one name, the one that is declared nearest to the root is taken to be meant.
-            let rank = |(_, other): &(&Address, &Demand)| {
-                let depth = |dir| root.modules.iter().position(|(other, _)| *other == dir);
-                other.mentions.iter().map(|mention| (!mention.is_declared, depth(mention.module))).min()
-            };
-            let namesakes = demands.providers.iter().filter(|(other, _)| other.name == address.name);
-            let meant = namesakes.min_by_key(rank).unwrap_or((address, demand));
+            let meant = by_name[address.name.as_str()];
             self.undeclared(address, demand, meant);
             if meant.0 != address {
                 self.split(address, demand, meant);
@@ -116,13 +116,11 @@ impl<'p> Checks<'p> {
 
     /// Charges a conflict to the first module, going down from the root, with which no version is left.
     fn conflict(&mut self, bounds: &[Bound], what: &str, entity: impl Fn(&str) -> EntityId) -> bool {
-        let mut so_far = Constraint::default();
-        let Some(index) = bounds.iter().position(|bound| {
-            so_far = so_far.and(&bound.constraint);
-            !so_far.is_satisfiable()
-        }) else {
+        if combined(bounds).is_satisfiable() {
             return false;
-        };
+        }
+        let shorter = Vec::from_iter(1..bounds.len());
+        let index = shorter.partition_point(|&count| combined(&bounds[..count]).is_satisfiable());
         let (cause, earlier) = (&bounds[index], &bounds[..index]);
         let mut rivals: Vec<&Bound> = earlier
             .iter()
@@ -206,11 +204,11 @@ impl<'p> Checks<'p> {
         for namesakes in by_name.values() {
             namesakes.iter().for_each(|(address, users)| self.skew(address, users));
             let Some((first, first_users)) = namesakes.first_key_value() else { continue };
-            let is_apart = |dir: &str| first_users.iter().all(|(other, _)| *other != dir);
+            let first_dirs: BTreeSet<&str> = first_users.iter().map(|(dir, _)| *dir).collect();
             for (address, users) in namesakes.iter().skip(1) {
                 for (dir, mention) in users
                     .iter()
-                    .filter(|(dir, _)| is_apart(dir))
+                    .filter(|(dir, _)| !first_dirs.contains(dir))
                     .filter_map(|(dir, demand)| Some((dir, demand.mentions.first()?)))
                 {
                     let split = NamespaceSplit {
@@ -238,11 +236,7 @@ impl<'p> Checks<'p> {
         };
         let versions: Vec<(&str, (Constraint, Position))> =
             users.iter().filter_map(|(dir, demand)| Some((*dir, effective(demand)?))).collect();
-        if versions
-            .iter()
-            .fold(Constraint::default(), |all, (_, (constraint, _))| all.and(constraint))
-            .is_satisfiable()
-        {
+        if Constraint::all(versions.iter().map(|(_, (constraint, _))| constraint)).is_satisfiable() {
             return;
         }
         let mut roots_by_version: BTreeMap<String, Vec<String>> = BTreeMap::new();

@@ -91,9 +91,13 @@ pub struct Bound<'p> {
     pub at: Position,
 }
 
+pub fn combined(bounds: &[Bound]) -> Constraint {
+    Constraint::all(bounds.iter().map(|bound| &bound.constraint))
+}
+
 impl Demand<'_> {
     pub fn combined(&self) -> Constraint {
-        self.bounds.iter().fold(Constraint::default(), |all, bound| all.and(&bound.constraint))
+        combined(&self.bounds)
     }
 
     /// The version that is locked or else pinned, and where.

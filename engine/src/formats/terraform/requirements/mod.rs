@@ -57,15 +57,14 @@ pub fn check(project: &Project) -> Requirements {
 }
 
 fn providers(roots: &[Demands]) -> Vec<ProviderUse> {
-    let mut providers: BTreeMap<&Address, (Constraint, ProviderUse)> = BTreeMap::new();
+    let mut providers: BTreeMap<&Address, (Vec<Constraint>, ProviderUse)> = BTreeMap::new();
     for root in roots {
         for (address, demand) in &root.providers {
             let (all, usage) = providers
                 .entry(address)
-                .or_insert_with(|| (Constraint::default(), ProviderUse::new(address.to_string())));
+                .or_insert_with(|| (Vec::new(), ProviderUse::new(address.to_string())));
             let constraint = demand.combined();
-            *all = all.and(&constraint);
-            usage.constraint = all.to_string();
+
             usage.entities.extend(demand.entities.iter().cloned());
             let version = demand.in_use().map(|(version, _)| version);
             usage.roots.push(RootUse {
@@ -73,9 +72,12 @@ fn providers(roots: &[Demands]) -> Vec<ProviderUse> {
                 constraint: constraint.to_string(),
                 version,
             });
+            all.push(constraint);
         }
     }
-    providers.into_values().map(|(_, usage)| usage).collect()
+    let combine =
+        |(all, usage): (Vec<_>, _)| ProviderUse { constraint: Constraint::all(&all).to_string(), ..usage };
+    providers.into_values().map(combine).collect()
 }
 
 /// A directory as a report names it.

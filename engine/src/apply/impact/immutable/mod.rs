@@ -1,23 +1,24 @@
 //! Immutable values that differ between a document and its successor, each read under its own version.
 
+mod items;
+
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use self::items::{Pairing, Signature};
 use super::guarded::{self, Guards};
 use super::hit::Hit;
 use super::tally::Tally;
 use crate::apply::{EntityChanges, Upgrade, relocate};
 use crate::budget::Budget;
-use crate::changes::Note;
+use crate::changes::{Cause, Note};
 use crate::documents::{Data, Form, Found, Instance, Role, Tree, Usage, intended, member_node};
 use crate::model::{Fact, Field, Immutability, Kind, Name, Node, Path, Schema, Segment, Severity, Side};
-use crate::rules::ImmutableValueChanged;
+use crate::rules::{BudgetExhausted, ImmutableValueChanged};
 
 /// A default may hold an object that has defaults of its own, and with a recursive type, for ever.
 const MAX_DEFAULTS_DEEP: usize = 4;
-/// How far apart, among the items that changed, two may stand and still be paired.
-const NEARBY: usize = 100;
+const STEPS_FOR_EACH_PLACE: usize = 5;
 
 pub fn compare(
     upgrade: &Upgrade,
@@ -37,7 +38,7 @@ pub fn compare(
         return;
     }
 
-    let mut moved = before.value.clone();
+    let mut moved = Cow::Borrowed(&before.value);
     let moves = earlier.moves();
     for one in &moves {
         let field = old.and_then(|old| old.descend(one.from.names(), Side::Input));
@@ -47,23 +48,32 @@ pub fn compare(
         for site in omissions {
             if let Some((Segment::Field(name), parent)) = site.keys.split_last() {
                 moved
+                    .to_mut()
                     .at_keys_mut(parent)
                     .into_iter()
                     .for_each(|parent| parent.set(name, Tree::from_value(default, site.tree.at)));
             }
         }
     }
-    relocate(&mut moved, &moves, true);
+    if !moves.is_empty() {
+        relocate(moved.to_mut(), &moves, true);
+    }
 
     let mut walk = Walk {
         schema: upgrade.new,
         has_zero_values: is_saved(before) || is_saved(after),
         guards: Guards::new(budget),
+        budget,
+        signature: None,
         place: Path::ROOT,
         differences: Vec::new(),
     };
     let ends = Ends { before: Some(&moved), after: Some(&after.value), old, new, guarded: &[] };
     walk.value(ends, Context { mark: None, field: None, is_sure: true, defaults_deep: 0 });
+    // Items may have been paired wrongly by then.
+    if let Err(limit) = budget.spend(0) {
+        return tally.add_cause(Cause::of_entity(changes.id, BudgetExhausted(limit)));
+    }
     for Difference { place, severity, note, earlier, later } in walk.differences {
         let Some(severity) = severity else {
             tally.unknown_immutable_values += 1;
@@ -116,6 +126,9 @@ struct Walk<'w> {
     /// Saved state holds "", 0 and false for what was never set.
     has_zero_values: bool,
     guards: Guards,
+    budget: &'w Budget,
+    /// With one, the walk is of an item against itself, and only serves to make this.
+    signature: Option<Signature>,
     place: Path,
     differences: Vec<Difference>,
 }
@@ -123,6 +136,9 @@ struct Walk<'w> {
 impl Walk<'_> {
     fn value(&mut self, ends: Ends, mut context: Context) {
         let Some(either) = ends.after.or(ends.before) else { return };
+        if self.budget.spend(STEPS_FOR_EACH_PLACE).is_err() {
+            return;
+        }
         let shape = intended(ends.new, either);
         // It is what was there before the edit that a condition protects.
         let guarded = &self.guards.in_force(shape, ends.guarded, ends.before.unwrap_or(either));
@@ -131,6 +147,10 @@ impl Walk<'_> {
         }
         let old = ends.old.map(|old| intended(old, ends.before.unwrap_or(either)));
         let ends = Ends { old, new: shape, guarded, ..ends };
+
+        if let (Some(signature), Some(_)) = (&mut self.signature, context.mark) {
+            signature.add(&self.place, ends);
+        }
 
         let present = || [ends.before, ends.after].into_iter().flatten();
         // An object that is left out may still have the same values, through the defaults of its fields.
@@ -242,50 +262,15 @@ impl Walk<'_> {
             self.below(Segment::Index(index), ends, inner);
         }
         let guarded = &guarded::of_item(ends.guarded, positions);
-        let pair = |from: usize, to: usize| Ends {
-            before: Some(&before[from]),
-            after: Some(&after[to]),
-            old,
-            new,
-            guarded,
-        };
-
-        if covers_items.is_some() && !matches!(ends.new.kind(), Kind::Set(_)) {
-            return (positions..after.len())
-                .for_each(|index| self.below(Segment::Index(index), pair(index, index), inner));
+        let is_ordered = covers_items.is_some() && !matches!(ends.new.kind(), Kind::Set(_));
+        let ends = Ends { before: None, after: None, old, new, guarded };
+        if !is_ordered {
+            return Pairing::new(self, ends, inner, [before, after], positions).compare();
         }
-
-        // Where order does not count, an item goes with one that it does not differ from, and else with the most alike.
-        let mut unpaired: Vec<usize> = (positions..before.len()).collect();
-        let mut changed: Vec<usize> = (positions..after.len()).collect();
-        changed.retain(|&to| {
-            let same = unpaired.iter().position(|&from| self.would_not_differ(pair(from, to), inner));
-            same.map(|position| unpaired.remove(position)).is_none()
-        });
-        let likeness = |&(from, to): &(usize, usize)| {
-            let is_shared = |(name, member): &&(Name, Tree)| {
-                before[from].get(name).is_some_and(|other| self.is_same_scalar(member, other))
-            };
-            Reverse(after[to].members().iter().filter(is_shared).count())
-        };
-        let nearby = |(nth, &to): (usize, &usize)| {
-            unpaired.iter().skip(nth.saturating_sub(NEARBY)).take(2 * NEARBY).map(move |&from| (from, to))
-        };
-        let mut candidates: Vec<(usize, usize)> = changed.iter().enumerate().flat_map(nearby).collect();
-        candidates.sort_by_cached_key(likeness);
-        let (mut taken_before, mut taken_after) = (vec![false; before.len()], vec![false; after.len()]);
-        for (from, to) in candidates {
-            if !taken_before[from] && !taken_after[to] {
-                (taken_before[from], taken_after[to]) = (true, true);
-                self.below(Segment::Index(to), pair(from, to), inner);
-            }
+        for index in positions..after.len() {
+            let ends = Ends { before: before.get(index), after: after.get(index), ..ends };
+            self.below(Segment::Index(index), ends, inner);
         }
-    }
-
-    fn would_not_differ(&mut self, ends: Ends, context: Context) -> bool {
-        let known = self.differences.len();
-        self.value(ends, context);
-        self.differences.drain(known..).all(|difference| difference.severity.is_none())
     }
 
     fn below(&mut self, key: Segment, ends: Ends, context: Context) {
@@ -342,7 +327,9 @@ impl Walk<'_> {
                 Some("one side leaves it out, and the schema does not say what is used then"),
             ),
         };
-        let (earlier, later) = (ends.before.cloned(), ends.after.cloned());
+        // Only a scalar is ever shown.
+        let is_scalar = |value: &&Tree| !matches!(value.data, Data::List(_) | Data::Map(_));
+        let [earlier, later] = [ends.before, ends.after].map(|value| value.filter(is_scalar).cloned());
         self.differences.push(Difference {
             place: self.place.clone(),
             severity: Some(severity),
