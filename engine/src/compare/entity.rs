@@ -1,5 +1,7 @@
 //! Compares one entity: walks its three sides, and turns what they saw into one cause for each change.
 
+use std::collections::BTreeSet;
+
 use super::explore::Explorer;
 use super::lint::{self, Linter};
 use super::moves::{Found, Successor};
@@ -73,6 +75,8 @@ pub struct Comparison<'a> {
     prover: Prover<'a>,
     old_linter: Linter<'a>,
     pub new_linter: Linter<'a>,
+    /// The entities in which the search for moves was narrowed, and may have missed one.
+    pub narrowed: BTreeSet<EntityId>,
 }
 
 impl<'a> Comparison<'a> {
@@ -86,6 +90,7 @@ impl<'a> Comparison<'a> {
             prover: Prover::new(versions, budget),
             old_linter: Linter::new(old, options.platform, budget),
             new_linter: Linter::new(new, options.platform, budget),
+            narrowed: BTreeSet::new(),
         }
     }
 
@@ -243,8 +248,12 @@ impl<'a> Comparison<'a> {
     ) -> Result<Vec<Placed<'a>>, Exhausted> {
         let mut changes = self.walk(roots, judges)?;
         let known = moves::below_prefixes(renames, &roots.old_path, &roots.new_path);
-        let (mut within_moves, mut absorbed) = (Vec::new(), Vec::new());
-        for found in moves::find(&id.name, &changes, roots, &known) {
+        let (mut within_moves, mut absorbed) = (Vec::new(), BTreeSet::new());
+        let moves = moves::find(&id.name, &changes, roots, &known);
+        if moves.may_lack_some {
+            self.narrowed.insert(id.clone());
+        }
+        for found in moves.found {
             let placed = &mut changes[found.removal];
             let Some(Clue::Gone(field, node)) = placed.clue else { continue };
             turn_into_move(&mut placed.change, node, &found, &roots.new_path);
@@ -252,7 +261,9 @@ impl<'a> Comparison<'a> {
             if field.is_required() || !found.target.field.is_required() {
                 absorbed.extend(found.arrival);
             }
-            if let Some(remaining) = nested_moves.checked_sub(1) {
+            if let Some(remaining) = nested_moves.checked_sub(1)
+                && node.innermost().1.is_object()
+            {
                 let ends = roots.below(&placed.places.shortest, node, &found.target);
                 within_moves.extend(self.shapes(id, renames, &ends, None, remaining)?);
             }

@@ -96,7 +96,7 @@ fn entities<'a>(
         }
     }
 
-    let successors = moves::Successors::new(old, new);
+    let mut successors = moves::Successors::new(old, new);
     let mut moved_to = HashSet::default();
     for before in gone {
         let successor = successors.of(before);
@@ -116,6 +116,12 @@ fn entities<'a>(
 
     let mut not_checked = not_checked(old, new);
     not_checked.extend(missing_sections.into_iter().map(NotChecked::MissingSection));
+    let narrowed: Vec<&EntityId> = comparison.narrowed.iter().chain(successors.narrowed).collect();
+    not_checked.extend(
+        narrowed
+            .first()
+            .map(|&first| NotChecked::DistantMoves { count: narrowed.len(), first: first.clone() }),
+    );
     Analysis::new(causes, not_checked)
 }
 

@@ -37,6 +37,8 @@ pub enum Evidence {
     SamePlace,
     TargetIsNew,
     DeprecatedBesideTarget,
+    /// The provider filled in both while they stood side by side, and no longer fills in the target.
+    TookOver,
 }
 
 /// The move that one release made.

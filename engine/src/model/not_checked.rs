@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{EntityKind, Name};
+use super::{EntityId, EntityKind, Name};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NotChecked {
@@ -35,6 +35,11 @@ pub enum NotChecked {
     TemplatedDefinitions(Vec<String>),
     /// The new file may have left out every entity of this kind.
     MissingSection(EntityKind),
+    /// So much came and went in these entities, or beside them, that only like names were tried as targets of moves.
+    DistantMoves {
+        count: usize,
+        first: EntityId,
+    },
     /// How many instances each other provider or group has.
     SkippedInstances(BTreeMap<String, usize>),
     /// A search of a folder found this many files of other kinds.

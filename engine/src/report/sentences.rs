@@ -100,6 +100,9 @@ pub fn evidence(evidence: &Evidence) -> String {
         }
         Evidence::SamePlace => "the templates use both at the same place".to_owned(),
         Evidence::TargetIsNew => "the target is new".to_owned(),
+        Evidence::TookOver => {
+            "the names are similar, and the provider no longer fills in the target".to_owned()
+        }
         Evidence::DeprecatedBesideTarget => "it was deprecated while the target already existed".to_owned(),
     }
 }
@@ -132,6 +135,9 @@ pub fn not_checked(limit: &NotChecked) -> String {
         NotChecked::TemplatedDefinitions(files) => {
             format!("The CRDs in these templates cannot be read without rendering: {}.", files.join(", "))
         }
+        NotChecked::DistantMoves { count, first } => format!(
+            "Where very many names changed, only moves that change one word were sought ({count}, such as {first})."
+        ),
         NotChecked::MissingSection(kind) => {
             format!("The new file has no `{kind}` section, which the tool that wrote it may not know.")
         }

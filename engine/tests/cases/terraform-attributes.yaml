@@ -193,6 +193,50 @@ cases:
       - breaking attribute-removed farm_barn:number_gates {config references state}
       - breaking attribute-moved farm_barn:paint -> coating (declared) {config references state}
 
+  - name: the successor beside a deprecated attribute may have a word more, less or other
+    old:
+      attributes:
+        pump: *old
+        pump_model: *string
+        feed_bag_label: *old
+        feed_label: *string
+        field_name: *old
+        field_id: *string
+        name: &paired { type: string, optional: true, computed: true, deprecated: true }
+        display_name: &filled { type: string, optional: true, computed: true }
+        gate_rope_length: *paired
+        gate_chain_length: *filled
+        heating: *old
+        heating_enabled: *bool
+    new:
+      attributes:
+        { pump_model: *string, feed_label: *string, field_id: *string, display_name: *filled, gate_chain_length: *string, heating_enabled: *bool }
+    options: { severities: [breaking] }
+    expect:
+      - breaking attribute-moved farm_barn:feed_bag_label -> feed_label (medium) {config references state}
+      - breaking attribute-moved farm_barn:field_name -> field_id (medium) {config references state}
+      - breaking computed-removed farm_barn:gate_chain_length {config references}
+      - breaking attribute-moved farm_barn:gate_rope_length -> gate_chain_length (medium) {config references state}
+      - breaking attribute-moved farm_barn:heating -> heating_enabled (medium) {config references state}
+      - breaking attribute-moved farm_barn:name -> display_name (medium) {config references state}
+      - breaking attribute-moved farm_barn:pump -> pump_model (medium) {config references state}
+
+  - name: no successor is the id, an output for an input, or a name that only shares the entity's words
+    old:
+      attributes:
+        barn_id: *paired
+        id: *filled
+        farm_name: *old
+        height: { type: string, computed: true, deprecated: true }
+        wanted_height: *string
+      block_types: &owner { owner: { nesting_mode: single, block: { attributes: { name: *string, barn_name: *string } } } }
+    new: { attributes: { id: *filled, wanted_height: *string }, block_types: *owner }
+    options: { severities: [breaking] }
+    expect:
+      - breaking attribute-removed farm_barn:barn_id {config references state}
+      - breaking attribute-removed farm_barn:farm_name {config references state}
+      - breaking attribute-removed farm_barn:height {references state}
+
   - name: near misses stay removals
     old: { attributes: { min_size: *number, side_door_code: *old, door_code: *string, feed: *string, name: *string, lock: *string } }
     new:

@@ -4,6 +4,7 @@ mod archives;
 mod cancelling;
 mod charts;
 mod growth;
+mod moves;
 mod references;
 mod shapes;
 mod strict;

@@ -1,19 +1,21 @@
-//! Gathers the removed attributes of an entity and the places they could have gone, and hands out the targets.
+//! Gathers the removed attributes of an entity, and hands out the targets.
 
-use std::collections::VecDeque;
+use foldhash::HashMap;
 
+use super::candidates::{Candidates, arrivals, remaining};
 use super::clear_winner;
 use super::target::{End, Found, Search};
 use super::words::Words;
 use crate::compare::entity::Roots;
 use crate::compare::sighting::{Clue, Placed};
-use crate::model::{Affects, Confidence, Member, Node, Path, Rename, Side};
+use crate::model::{Affects, Confidence, Evidence, Member, Node, Path, Rename, Side};
 
-/// How far below a new or remaining attribute a target is looked for, and how many are considered.
-const MAX_DEPTH: usize = 4;
-const MAX_CANDIDATES: usize = 2000;
-/// Past this many removals an entity was rewritten, and guessing would be slow and poor.
-const MAX_REMOVALS: usize = 250;
+#[derive(Default)]
+pub struct Moves<'a> {
+    pub found: Vec<Found<'a>>,
+    /// There were too many candidates to try them all for some attribute, and it is left without a target.
+    pub may_lack_some: bool,
+}
 
 /// The renames that lead from below one place to below another, with both taken off.
 pub fn below_prefixes(renames: &[Rename], old: &Path, new: &Path) -> Vec<Rename> {
@@ -27,54 +29,26 @@ pub fn below_prefixes(renames: &[Rename], old: &Path, new: &Path) -> Vec<Rename>
 }
 
 /// What is `known` overrides every guess, and its targets are taken.
-pub fn find<'a>(entity: &str, changes: &[Placed<'a>], roots: &Roots<'a>, known: &[Rename]) -> Vec<Found<'a>> {
+pub fn find<'a>(entity: &str, changes: &[Placed<'a>], roots: &Roots<'a>, known: &[Rename]) -> Moves<'a> {
     let entity = Words::of([entity]);
-    let mut found = Vec::new();
+    let mut moves = Moves::default();
     for side in [Side::Input, Side::Output] {
-        let mut removed = removals(changes, side);
+        let removed = removals(changes, side);
         if removed.is_empty() {
             continue;
         }
         let Some((old_root, new_root)) = roots.on(side) else { continue };
-        let mut arrived = arrivals(changes, new_root, side);
-        removed.retain(|from| {
-            let renamed = known
-                .iter()
-                .filter(|rename| rename.from.names() == from.member.path.names())
-                .find_map(|rename| {
-                    let target = new_root.descend(rename.to.names(), side)?;
-                    let arrival =
-                        arrived.extract_if(.., |to| to.member.path == target.path).find_map(|to| to.change);
-                    let (confidence, evidence) = (rename.confidence, vec![rename.evidence.clone()]);
-                    Some(Found { removal: from.change?, arrival, target, confidence, evidence })
-                });
-            renamed.map(|renamed| found.push(renamed)).is_none()
-        });
-        if removed.len() > MAX_REMOVALS {
-            continue;
-        }
-
+        let arrived = arrivals(changes, new_root, side);
+        let mut matching = Matching { entity: &entity, side, old_root, new_root, arrived, moves: &mut moves };
         // Subtrees go first: what came along inside one is no target for anything else.
-        let (subtrees, leaves): (Vec<_>, Vec<_>) =
-            removed.iter().partition(|end| end.member.node.innermost().1.is_object());
-        for group in [subtrees, leaves] {
-            let search = |from: &End<'a>| {
-                Search { from, entity: &entity }
-                    .best(&arrived, &remaining_near(from, old_root, new_root, side))
-            };
-            for settled in settle_rivals(group.iter().copied().filter_map(search).collect()) {
-                let source = group.iter().find(|end| end.change == Some(settled.removal));
-                let target = settled.target.path.names();
-                let came_along = |end: &End| {
-                    let (names, source) = (end.member.path.names(), source?.member.node);
-                    source.descend(names.strip_prefix(target.as_slice())?.iter().copied(), side)
-                };
-                arrived.retain(|end| came_along(end).is_none());
-                found.push(settled);
-            }
-        }
+        let (subtrees, leaves) = matching
+            .follow(removed, known)
+            .into_iter()
+            .partition(|end| end.member.node.innermost().1.is_object());
+        matching.infer(subtrees);
+        matching.infer(leaves);
     }
-    found
+    moves
 }
 
 /// A removed input moves to an input; only a pure output may move to any output.
@@ -88,60 +62,94 @@ fn removals<'a>(changes: &[Placed<'a>], side: Side) -> Vec<End<'a>> {
     changes.iter().enumerate().filter_map(removal).collect()
 }
 
-/// The attributes on `side` that the old version lacked, shallowest first.
-fn arrivals<'a>(changes: &[Placed<'a>], new_root: Node<'a>, side: Side) -> Vec<End<'a>> {
-    let mut ends = Vec::new();
-    let mut parents = Vec::new();
-    for (index, placed) in changes.iter().enumerate() {
-        let Some(clue @ (Clue::Arrived | Clue::Opened)) = placed.clue else { continue };
-        // A removal is judged at its shortest path, so far-off copies of a shared type would only be decoys.
-        let depth = placed.places.shortest.names().len();
-        for (nth, path) in placed.places.all().take_while(|path| path.names().len() <= depth + 1).enumerate()
-        {
-            let Some(member) = new_root.descend(path.names(), side) else { continue };
-            parents.push((member.path.clone(), member.node));
-            if matches!(clue, Clue::Arrived) {
-                ends.push(End::new(member, (nth == 0).then_some(index)));
-            }
-        }
-    }
-    ends.extend(below(parents, side));
-    ends
+/// The work on one side of an entity.
+struct Matching<'m, 'a> {
+    entity: &'m Words,
+    side: Side,
+    old_root: Node<'a>,
+    new_root: Node<'a>,
+    /// The new attributes that are not taken yet.
+    arrived: Vec<End<'a>>,
+    moves: &'m mut Moves<'a>,
 }
 
-/// The successor of a deprecated attribute usually exists already, beside it or a little below.
-fn remaining_near<'a>(from: &End<'a>, old_root: Node<'a>, new_root: Node<'a>, side: Side) -> Vec<End<'a>> {
-    let parent = match new_root.descend(from.parents.names(), side) {
-        _ if from.member.field.deprecation.is_none() => return Vec::new(),
-        Some(parent) => (parent.path, parent.node),
-        None if from.parents.is_empty() => (Path::default(), new_root),
-        None => return Vec::new(),
-    };
-    let was_an_alternative = |end: &End| {
-        old_root.descend(end.member.path.names(), side).is_some_and(|Member { field, .. }| {
-            // Nobody could have used the old attribute in place of one that was required beside it.
-            let was_needed_too = side == Side::Input && field.is_required() && end.parents == from.parents;
-            field.deprecation.is_none() && !was_needed_too
-        })
-    };
-    below(vec![parent], side).into_iter().filter(was_an_alternative).collect()
-}
-
-fn below<'a>(parents: Vec<(Path, Node<'a>)>, side: Side) -> Vec<End<'a>> {
-    let mut ends = Vec::new();
-    let mut queue: VecDeque<_> = parents.into_iter().map(|(path, node)| (path, node, 1)).collect();
-    while ends.len() < MAX_CANDIDATES
-        && let Some((path, node, depth)) = queue.pop_front()
-    {
-        for member in node.members(side) {
-            let path = path.join(&member.path);
-            if depth < MAX_DEPTH {
-                queue.push_back((path.clone(), member.node, depth + 1));
+impl<'a> Matching<'_, 'a> {
+    /// Gives back the removals that no rename explains.
+    fn follow(&mut self, mut removed: Vec<End<'a>>, known: &[Rename]) -> Vec<End<'a>> {
+        let mut targets = HashMap::default();
+        for rename in known {
+            if let Some(target) = self.new_root.descend(rename.to.names(), self.side) {
+                targets.entry(rename.from.names()).or_insert((rename, target));
             }
-            ends.push(End::new(Member { path, ..member }, None));
         }
+        if targets.is_empty() {
+            return removed;
+        }
+        let mut free: HashMap<Path, Option<usize>> =
+            self.arrived.iter().rev().map(|end| (end.member.path.clone(), end.change)).collect();
+        removed.retain(|from| {
+            let Some((removal, (rename, target))) = from.change.zip(targets.get(&from.member.path.names()))
+            else {
+                return true;
+            };
+            self.moves.found.push(Found {
+                removal,
+                arrival: free.remove(&target.path).flatten(),
+                target: target.clone(),
+                confidence: rename.confidence,
+                evidence: vec![rename.evidence.clone()],
+            });
+            false
+        });
+        self.arrived.retain(|end| free.contains_key(&end.member.path));
+        removed
     }
-    ends
+
+    fn infer(&mut self, mut removed: Vec<End<'a>>) {
+        removed.sort_by(|a, b| a.parents.cmp(&b.parents));
+        let arrived = Candidates::new(&self.arrived, removed.len());
+        let mut proposals = Vec::new();
+        for siblings in removed.chunk_by(|a, b| a.parents == b.parents) {
+            let is_deprecated = |end: &End| end.member.field.deprecation.is_some();
+            let beside = if siblings.iter().any(is_deprecated) {
+                remaining(&siblings[0].parents, self.old_root, self.new_root, self.side)
+            } else {
+                Vec::new()
+            };
+            let beside = Candidates::new(&beside, siblings.len());
+            for from in siblings {
+                let (mut candidates, mut is_narrowed) = arrived.of(from);
+                if is_deprecated(from) {
+                    let (more, are_more_narrowed) = beside.of(from);
+                    candidates.extend(more);
+                    is_narrowed |= are_more_narrowed;
+                }
+                let best = Search { from, entity: self.entity }.best(&candidates);
+                self.moves.may_lack_some |= is_narrowed && best.is_none();
+                proposals.extend(best);
+            }
+        }
+        let settled = settle_rivals(proposals);
+        self.take_targets(&settled, &removed);
+        self.moves.found.extend(settled);
+    }
+
+    /// Takes each target out of the new attributes, with whatever came along inside it.
+    fn take_targets(&mut self, settled: &[Found<'a>], removed: &[End<'a>]) {
+        let sources: HashMap<_, _> = removed.iter().map(|end| (end.change, end.member.node)).collect();
+        let moved: HashMap<Vec<&str>, Node> = settled
+            .iter()
+            .filter_map(|found| Some((found.target.path.names(), *sources.get(&Some(found.removal))?)))
+            .collect();
+        self.arrived.retain(|end| {
+            let names = end.member.path.names();
+            !(1..=names.len()).map(|depth| names.split_at(depth)).any(|(target, within)| {
+                moved
+                    .get(target)
+                    .is_some_and(|source| source.descend(within.iter().copied(), self.side).is_some())
+            })
+        });
+    }
 }
 
 /// Of several attributes that claim one target, at most the clear best gets it.
@@ -151,7 +159,18 @@ fn settle_rivals(mut proposals: Vec<(f32, Found)>) -> Vec<Found> {
     let winners = claims.flat_map(|rivals| {
         let (declared, inferred): (Vec<_>, Vec<_>) =
             rivals.iter().cloned().partition(|(_, found)| found.confidence == Confidence::Declared);
-        if declared.is_empty() { Vec::from_iter(clear_winner(inferred)) } else { declared }
+        if !declared.is_empty() {
+            return declared;
+        }
+        let mut winner = clear_winner(inferred);
+        // A target that was there before, and that several resemble, may be the successor of any of them.
+        if let Some((_, found)) = &mut winner
+            && rivals.len() > 1
+            && found.evidence.contains(&Evidence::DeprecatedBesideTarget)
+        {
+            found.confidence = Confidence::Medium;
+        }
+        Vec::from_iter(winner)
     });
     winners.map(|(_, found)| found).collect()
 }

@@ -2,17 +2,18 @@
 
 use foldhash::HashMap;
 
+use super::shortlist::Shortlist;
 use super::words::{Words, likeness};
 use super::{clear_winner, overlap};
-use crate::model::{Confidence, EntityKind, Evidence, Named, Schema, Side};
+use crate::model::{Confidence, EntityId, EntityKind, Evidence, Named, Schema, Side};
 
 /// An inferred successor needs a name this alike, and nearly the same attributes, of which there must be a few.
 const NAMES: f32 = 0.7;
 const ATTRIBUTES: f32 = 0.85;
 const MIN_ATTRIBUTES: usize = 4;
 
-/// A word in more names than this, such as the provider's own, does not help to find a successor.
-const COMMON_WORD: usize = 200;
+/// How many entities are tried as the successor of one.
+const SHORTLIST: usize = 100;
 
 pub struct Successor<'a> {
     pub named: Named<'a>,
@@ -24,27 +25,52 @@ pub struct Successors<'a> {
     old: &'a Schema,
     new: &'a Schema,
     by_alias: HashMap<(EntityKind, &'a str), Vec<Named<'a>>>,
-    by_word: HashMap<String, Vec<Named<'a>>>,
+    /// The entities that the old version lacked, and those that it had, which can succeed only a deprecated one.
+    arrived: Heirs<'a>,
+    remaining: Heirs<'a>,
+    /// The removed entities for which there were too many candidates to try them all, and that got no successor.
+    pub narrowed: Vec<&'a EntityId>,
+}
+
+struct Heirs<'a> {
+    all: Vec<Named<'a>>,
+    shortlist: Shortlist,
+}
+
+impl<'a> Heirs<'a> {
+    fn new(all: Vec<Named<'a>>) -> Self {
+        let names: Vec<Words> = all.iter().map(|(id, _)| Words::of([id.name.as_str()])).collect();
+        Self { all, shortlist: Shortlist::new(&names) }
+    }
+
+    fn near(&self, name: &Words) -> (Vec<Named<'a>>, bool) {
+        let near = self.shortlist.near(name, SHORTLIST);
+        (near.places.into_iter().map(|place| self.all[place]).collect(), near.is_narrowed)
+    }
 }
 
 impl<'a> Successors<'a> {
     pub fn new(old: &'a Schema, new: &'a Schema) -> Self {
-        let mut successors = Self { old, new, by_alias: HashMap::default(), by_word: HashMap::default() };
-        if old.entities.keys().all(|id| new.entities.contains_key(id)) {
-            return successors;
-        }
-        for named @ (id, entity) in &new.entities {
+        let is_any_gone = old.entities.keys().any(|id| !new.entities.contains_key(id));
+        let heirs: Vec<Named> = if is_any_gone { new.entities.iter().collect() } else { Vec::new() };
+        let mut by_alias: HashMap<_, Vec<Named>> = HashMap::default();
+        for &named @ (id, entity) in &heirs {
             for alias in &entity.aliases {
-                successors.by_alias.entry((id.kind, alias)).or_default().push(named);
-            }
-            for word in Words::of([id.name.as_str()]).iter() {
-                successors.by_word.entry(word.to_owned()).or_default().push(named);
+                by_alias.entry((id.kind, alias.as_str())).or_default().push(named);
             }
         }
-        successors
+        let (remaining, arrived) = heirs.into_iter().partition(|(id, _)| old.entities.contains_key(id));
+        Self {
+            old,
+            new,
+            by_alias,
+            arrived: Heirs::new(arrived),
+            remaining: Heirs::new(remaining),
+            narrowed: Vec::new(),
+        }
     }
 
-    pub fn of(&self, before: Named) -> Option<Successor<'a>> {
+    pub fn of(&mut self, before: Named<'a>) -> Option<Successor<'a>> {
         let words = Words::of([before.0.name.as_str()]);
         let none = Words::default();
         let name_likeness =
@@ -65,19 +91,13 @@ impl<'a> Successors<'a> {
         if before.1.api_version.is_some() {
             return None;
         }
-        let mut candidates: Vec<Named> = words
-            .iter()
-            .filter_map(|word| self.by_word.get(word))
-            .filter(|all| all.len() <= COMMON_WORD)
-            .flatten()
-            .copied()
-            .collect();
-        candidates.sort_by_key(|(id, _)| *id);
-        candidates.dedup_by_key(|(id, _)| *id);
-        let scored = candidates.into_iter().filter_map(|after @ (id, entity)| {
-            let is_new = !self.old.entities.contains_key(id);
-            let was_announced = before.1.deprecation.is_some() && entity.deprecation.is_none();
-            if id.kind != before.0.kind || !(is_new || was_announced) {
+        let (mut candidates, is_narrowed) = self.arrived.near(&words);
+        if before.1.deprecation.is_some() {
+            let (remaining, _) = self.remaining.near(&words);
+            candidates.extend(remaining.into_iter().filter(|(_, entity)| entity.deprecation.is_none()));
+        }
+        let scored = candidates.into_iter().filter_map(|after @ (id, _)| {
+            if id.kind != before.0.kind {
                 return None;
             }
             let (attributes, count) = self.shared_attributes(before, after);
@@ -85,7 +105,10 @@ impl<'a> Successors<'a> {
                 (attributes >= ATTRIBUTES && count >= MIN_ATTRIBUTES).then(|| name_likeness(&after))?;
             (names >= NAMES).then_some((names + attributes, (after, attributes)))
         });
-        let (_, (after, attributes)) = clear_winner(scored.collect())?;
+        let Some((_, (after, attributes))) = clear_winner(scored.collect()) else {
+            self.narrowed.extend(is_narrowed.then_some(before.0));
+            return None;
+        };
         let percent = (attributes * 100.0).round_ties_even() as u8;
         let evidence = vec![Evidence::SimilarNames, Evidence::SharedAttributes { percent }];
         Some(Successor { named: after, confidence: Confidence::Medium, evidence })

@@ -1,8 +1,11 @@
 //! Recognises that something removed lives on elsewhere. A wrong target is worse than none, so doubt means no move.
 
 mod attributes;
+mod candidates;
 mod entities;
 mod keys;
+mod shortlist;
+mod siblings;
 mod target;
 mod words;
 

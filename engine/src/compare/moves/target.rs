@@ -1,8 +1,8 @@
 //! Judges whether one attribute is the successor of another, from names, shapes and deprecation notices.
 
-use super::words::{Likeness, Words, likeness};
-use super::{clear_winner, overlap};
-use crate::model::{Confidence, Evidence, Member, Node, Path, Scalar, Segment};
+use super::words::{Difference, Likeness, Words, likeness};
+use super::{clear_winner, overlap, siblings};
+use crate::model::{Confidence, Evidence, Field, Member, Node, Path, Scalar, Segment};
 
 /// The least likeness of names for a new target next to the old attribute, and for one elsewhere.
 const NEARBY: f32 = 0.62;
@@ -19,7 +19,11 @@ const SAME_FORM: f32 = 0.8;
 const WEIGHT_OF_FIELDS: f32 = 0.5;
 const WEIGHT_OF_PLAIN_TYPE: f32 = 0.1;
 const COST_OF_REWRAPPING: f32 = 0.02;
+const COST_OF_REORDERING: f32 = 0.05;
 const COST_OF_EACH_LEVEL: f32 = 0.05;
+
+/// Nearly everything has one, so it is no news to anybody, and it rarely holds what the removed attribute did.
+const IDENTIFIER: &str = "id";
 
 /// An attribute at one end of a possible move.
 pub struct End<'a> {
@@ -28,14 +32,26 @@ pub struct End<'a> {
     pub parents: Path,
     /// The index of the change that reports it, if one does.
     pub change: Option<usize>,
-    words: Words,
+    /// What a target was in the old version, unless it is new.
+    pub earlier: Option<&'a Field>,
+    pub words: Words,
 }
 
 impl<'a> End<'a> {
     pub fn new(member: Member<'a>, change: Option<usize>) -> Self {
         let mut parents = member.path.fields_only();
         parents.pop();
-        Self { words: Words::of([member.field.name.as_str()]), parents, member, change }
+        Self { words: Words::of([member.field.name.as_str()]), parents, member, change, earlier: None }
+    }
+
+    fn history(&self) -> Evidence {
+        if self.earlier.is_none() { Evidence::TargetIsNew } else { Evidence::DeprecatedBesideTarget }
+    }
+
+    /// The names and paths that its deprecation notice mentions.
+    pub fn named_in_notice(&self) -> Vec<Words> {
+        let names = identifiers(self.member.field.deprecation.as_deref().unwrap_or_default());
+        names.map(|name| Words::of(name.split('.').filter(|part| *part != "0"))).collect()
     }
 }
 
@@ -65,36 +81,45 @@ struct Route {
 }
 
 impl<'a> Search<'_, 'a> {
-    /// The target among the attributes that `arrived` and those `remaining` from the old version, with its score.
-    pub fn best(&self, arrived: &[End<'a>], remaining: &[End<'a>]) -> Option<(f32, Found<'a>)> {
-        let candidates = || arrived.iter().map(|to| (to, true)).chain(remaining.iter().map(|to| (to, false)));
-        self.declared(candidates().map(|(to, _)| to)).or_else(|| {
-            clear_winner(candidates().filter_map(|(to, is_new)| self.inferred(to, is_new)).collect())
-        })
+    /// The target, with its score.
+    pub fn best(&self, candidates: &[&End<'a>]) -> Option<(f32, Found<'a>)> {
+        self.declared(candidates)
+            .or_else(|| clear_winner(candidates.iter().filter_map(|to| self.inferred(to)).collect()))
+            .or_else(|| self.retyped(candidates))
+    }
+
+    /// The last resort, which loses its target to any rival.
+    fn retyped(&self, candidates: &[&End<'a>]) -> Option<(f32, Found<'a>)> {
+        let is_retyped = |to: &&&End| {
+            siblings::is_retyped(self.from, to) && Fit::of(self.from.member.node, to.member.node).is_none()
+        };
+        let [to] = candidates.iter().filter(is_retyped).collect::<Vec<_>>()[..] else { return None };
+        Some((0.0, self.found(to, Confidence::Medium, vec![Evidence::SimilarNames, to.history()])?))
     }
 
     /// The one attribute that the deprecation notice names, if the value fits there.
-    fn declared<'e>(&self, candidates: impl Iterator<Item = &'e End<'a>>) -> Option<(f32, Found<'a>)>
-    where
-        'a: 'e,
-    {
-        let notice = self.from.member.field.deprecation.as_ref().filter(|notice| !notice.is_empty())?;
-        let mentions: Vec<Words> =
-            identifiers(notice).map(|name| Words::of(name.split('.').filter(|part| *part != "0"))).collect();
+    fn declared(&self, candidates: &[&End<'a>]) -> Option<(f32, Found<'a>)> {
+        let mentions = self.from.named_in_notice();
+        if mentions.is_empty() {
+            return None;
+        }
         let is_named = |to: &&End| {
             let spellings = [Some(&*to.parents), to.parents.strip_prefix(&*self.from.parents)];
             let mut spellings =
                 spellings.into_iter().flatten().map(|parents| words_of(parents).and(&to.words));
             spellings.any(|words| words != self.from.words && mentions.contains(&words))
         };
-        let [to] = candidates.filter(is_named).collect::<Vec<_>>()[..] else { return None };
+        let [to] = candidates.iter().copied().filter(is_named).collect::<Vec<_>>()[..] else { return None };
         let fit = Fit::of(self.from.member.node, to.member.node)?;
         let evidence = vec![Evidence::DeprecationNotice, fit.evidence()];
         Some((f32::INFINITY, self.found(to, Confidence::Declared, evidence)?))
     }
 
-    fn inferred(&self, to: &End<'a>, is_new: bool) -> Option<(f32, Found<'a>)> {
-        let from = self.from;
+    fn inferred(&self, to: &End<'a>) -> Option<(f32, Found<'a>)> {
+        let (from, is_new) = (self.from, to.earlier.is_none());
+        if to.member.field.name == IDENTIFIER && (!is_new || to.parents.is_empty()) {
+            return None;
+        }
         let fit = Fit::of(from.member.node, to.member.node)?;
         let is_sibling = from.parents == to.parents;
         let fields = from.member.node.innermost().1.fields().len();
@@ -110,7 +135,11 @@ impl<'a> Search<'_, 'a> {
         }
 
         let route = Route::between(&from.parents, &to.parents);
-        let around = |end: &End| words_of(&end.parents).and(self.entity);
+        // A name may gain or lose its entity's words. One that trades some of them for others names another thing.
+        let Difference { dropped, added, .. } = from.words.difference(&to.words);
+        let trades = dropped.shares_word_with(self.entity) && added.shares_word_with(self.entity);
+        let entity = if trades { &Words::default() } else { self.entity };
+        let around = |end: &End| words_of(&end.parents).and(entity);
         let names = likeness((&from.words, &around(from)), (&to.words, &around(to)));
         let is_same_words = names.unexplained == (0, 0);
         let swaps_word = names.unexplained.0 > 0 && names.unexplained.1 > 0;
@@ -123,30 +152,38 @@ impl<'a> Search<'_, 'a> {
             }
             (false, true) => self.is_respelling(&names),
             (false, false) => {
-                is_same_words && (self.is_regrouped(to, &route) || route.down == 1 && !from.words.is_vague())
+                let is_telling = !from.words.is_vague() && !to.words.is_vague();
+                is_same_words && (self.is_regrouped(to, &route) || route.down == 1 && is_telling)
             }
         };
-        if !(is_named_alike || is_respelled || is_same_subtree) {
-            return None;
-        }
         let naming = if !is_named_alike {
-            is_respelled.then_some(Evidence::OneLetterApart)
+            match (is_respelled, is_same_subtree) {
+                (true, _) => Some(Evidence::OneLetterApart),
+                (false, true) => None,
+                (false, false) if is_sibling && fit.share >= SAME_FORM => {
+                    Some(siblings::resemblance(from, to)?)
+                }
+                (false, false) => return None,
+            }
         } else if from.member.field.name == to.member.field.name {
             Some(Evidence::SameName)
         } else {
             Some(if is_same_words { Evidence::SameWords } else { Evidence::SimilarNames })
         };
-        let history = if is_new { Evidence::TargetIsNew } else { Evidence::DeprecatedBesideTarget };
-        let evidence = naming.into_iter().chain([fit.evidence(), history]).collect();
+        let evidence = naming.into_iter().chain([fit.evidence(), to.history()]).collect();
 
         let keeps_its_form = fit.share >= SAME_FORM
             && (is_sibling || !fit.is_rewrapped)
-            && !enters_map(&from.member, &to.member);
+            && !enters_map(&from.member, &to.member)
+            // A list that stood beside a single value may well have held something else.
+            && (is_new || !fit.loses_a_list);
         let is_sure = keeps_its_form
             && (is_named_alike && is_same_words || is_same_subtree && fields >= TELLING_FIELDS);
         let weight = if fields > 0 { WEIGHT_OF_FIELDS } else { WEIGHT_OF_PLAIN_TYPE };
         let shape_score = fit.share * weight - if fit.is_rewrapped { COST_OF_REWRAPPING } else { 0.0 };
-        let score = names.score + shape_score - COST_OF_EACH_LEVEL * (route.up + route.down) as f32;
+        let order_cost = if from.words.keeps_order(&to.words) { 0.0 } else { COST_OF_REORDERING };
+        let score =
+            names.score + shape_score - order_cost - COST_OF_EACH_LEVEL * (route.up + route.down) as f32;
         Some((score, self.found(to, if is_sure { Confidence::High } else { Confidence::Medium }, evidence)?))
     }
 
@@ -204,6 +241,7 @@ struct Fit<'a> {
     share: f32,
     /// One of the two is a list of the other.
     is_rewrapped: bool,
+    loses_a_list: bool,
 }
 
 impl<'a> Fit<'a> {
@@ -224,7 +262,7 @@ impl<'a> Fit<'a> {
             }
             _ => return None,
         };
-        Some(Self { old, new, share, is_rewrapped })
+        Some(Self { old, new, share, is_rewrapped, loses_a_list: old_wrapping.len() > new_wrapping.len() })
     }
 
     fn evidence(&self) -> Evidence {

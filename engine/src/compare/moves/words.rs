@@ -74,6 +74,22 @@ impl Words {
         self.0.iter().map(String::as_str)
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn difference(&self, other: &Self) -> Difference {
+        let (kept, dropped) = self.0.iter().cloned().partition(|word| other.best_match(word) > 0.0);
+        let added = other.0.iter().filter(|word| self.best_match(word) == 0.0).cloned().collect();
+        Difference { dropped: Self(dropped), kept: Self(kept), added: Self(added) }
+    }
+
+    /// Whether the words that both have stand in the same order.
+    pub fn keeps_order(&self, other: &Self) -> bool {
+        let in_other = self.iter().filter(|word| other.iter().any(|theirs| theirs == *word));
+        in_other.eq(other.iter().filter(|word| self.iter().any(|ours| ours == *word)))
+    }
+
     /// Whether the name alone could not tell one attribute from another elsewhere.
     pub fn is_vague(&self) -> bool {
         self.iter().all(is_filler)
@@ -89,10 +105,13 @@ impl Words {
 
     /// Whether one name could be the other with a word swapped: the same thing is named, and not its opposite.
     pub fn could_be_reworded(&self, other: &Self) -> bool {
+        self.0.last() == other.0.last() && !self.is_opposed_to(other)
+    }
+
+    pub fn is_opposed_to(&self, other: &Self) -> bool {
         let has = |words: &Self, wanted: &str| words.iter().any(|word| word == wanted);
         let is_opposed = |(a, b)| has(self, a) && has(other, b) || has(self, b) && has(other, a);
-        self.0.last() == other.0.last()
-            && !OPPOSITES.iter().filter_map(|pair| pair.split_once(' ')).any(is_opposed)
+        OPPOSITES.iter().filter_map(|pair| pair.split_once(' ')).any(is_opposed)
     }
 
     /// How much of these words is found in `other` or, failing that, around it.
@@ -111,6 +130,13 @@ impl Words {
         }
         coverage
     }
+}
+
+/// What turns one name into another.
+pub struct Difference {
+    pub dropped: Words,
+    pub kept: Words,
+    pub added: Words,
 }
 
 #[derive(Default)]
