@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use crate::model::{Name, Path, Segment};
 
+/// In an object with no more members than this, looking at each is as quick as a search.
+const FEW_MEMBERS: usize = 32;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     /// An index into the files that were read.
@@ -19,6 +22,9 @@ pub struct Tree {
     pub form: Form,
     /// The document itself marks it as a secret.
     pub is_secret: bool,
+    /// The nth member of a large object holds the index of the member whose key is the nth in order. So the object can be
+    /// searched by halves, in room that would be padding. It is only a hint, since members may change.
+    pub(crate) by_key: u32,
     pub data: Data,
 }
 
@@ -91,7 +97,20 @@ pub enum Found {
 
 impl Tree {
     pub fn new(at: Position, data: Data) -> Self {
-        Self { at, form: Form::Plain, is_secret: false, data }
+        let mut tree = Self { at, form: Form::Plain, is_secret: false, by_key: 0, data };
+        tree.index_members();
+        tree
+    }
+
+    /// Makes `get` quick again after members were added or removed. It is right either way.
+    pub fn index_members(&mut self) {
+        if let Data::Map(members) = &mut self.data
+            && members.len() > FEW_MEMBERS
+        {
+            let mut order = Vec::from_iter((0..).take(members.len()));
+            order.sort_unstable_by_key(|&index: &u32| &members[index as usize].0);
+            members.iter_mut().zip(order).for_each(|((_, member), index)| member.by_key = index);
+        }
     }
 
     pub fn from_value(value: &Value, at: Position) -> Self {
@@ -149,12 +168,12 @@ impl Tree {
     }
 
     pub fn get(&self, name: &str) -> Option<&Self> {
-        self.members().iter().find(|(key, _)| key == name).map(|(_, member)| member)
+        index_of(self.members(), name).map(|index| &self.members()[index].1)
     }
 
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Self> {
         let Data::Map(members) = &mut self.data else { return None };
-        members.iter_mut().find(|(key, _)| key == name).map(|(_, member)| member)
+        index_of(members, name).map(|index| &mut members[index].1)
     }
 
     /// A member that is there and is not null.
@@ -164,14 +183,14 @@ impl Tree {
 
     pub fn take(&mut self, name: &str) -> Option<Self> {
         let Data::Map(members) = &mut self.data else { return None };
-        let index = members.iter().position(|(key, _)| key == name)?;
+        let index = index_of(members, name)?;
         Some(members.remove(index).1)
     }
 
     /// A new member goes where it would stand if the keys are sorted, as they are in saved state.
     pub fn set(&mut self, name: &str, value: Self) {
         if let Some(member) = self.get_mut(name) {
-            *member = value;
+            *member = Self { by_key: member.by_key, ..value };
         } else if let Data::Map(members) = &mut self.data {
             let index = members.iter().position(|(key, _)| key.as_str() > name).unwrap_or(members.len());
             members.insert(index, (name.into(), value));
@@ -306,6 +325,18 @@ impl Tree {
     }
 }
 
+fn index_of(members: &[(Name, Tree)], name: &str) -> Option<usize> {
+    let hinted = (members.len() > FEW_MEMBERS).then(|| search_by_hints(members, name));
+    hinted.flatten().or_else(|| members.iter().position(|(key, _)| key == name))
+}
+
+/// What it finds is right. What it does not find may be there all the same.
+fn search_by_hints(members: &[(Name, Tree)], name: &str) -> Option<usize> {
+    let key = |hint: &Tree| members.get(hint.by_key as usize).map(|(key, _)| key.as_str());
+    let found = members.binary_search_by_key(&Some(name), |(_, hint)| key(hint)).ok()?;
+    Some(members[found].1.by_key as usize)
+}
+
 /// The same items without spare room, which for the many short lists of a document would double its size.
 ///
 /// Shrinking in place would not do, since an allocator may keep the block as it is.
@@ -327,4 +358,44 @@ pub fn repeated_key(members: &[(Name, Tree)]) -> Option<&Tree> {
     }
     let mut seen = HashSet::default();
     members.iter().find(|(name, _)| !seen.insert(name)).map(|(_, member)| member)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn numbered(line: u32) -> Tree {
+        Tree::new(Position { file: 0, line }, Data::Null)
+    }
+
+    /// Its keys are in no order, and each is the line of its member.
+    fn large() -> Tree {
+        let members =
+            (0..1000).map(|nth| nth * 7 % 1000).map(|line| (line.to_string().into(), numbered(line)));
+        Tree::new(Position::default(), Data::Map(members.collect()))
+    }
+
+    #[test]
+    fn every_member_of_a_large_object_is_found_by_halves() {
+        let mut tree = large();
+        tree.set("500", numbered(500));
+        for (index, (name, _)) in tree.members().iter().enumerate() {
+            assert_eq!(search_by_hints(tree.members(), name), Some(index));
+        }
+    }
+
+    #[test]
+    fn hints_that_are_out_of_date_mislead_nobody() {
+        let mut tree = large();
+        (0..1000).step_by(2).for_each(|line| drop(tree.take(&line.to_string()).unwrap()));
+        (1001..1100).step_by(2).for_each(|line| tree.set(&line.to_string(), numbered(line)));
+        for line in 0..1100 {
+            assert_eq!(tree.get(&line.to_string()).map(|one| one.at.line), (line % 2 == 1).then_some(line));
+        }
+    }
+
+    #[test]
+    fn the_hint_takes_no_room() {
+        assert_eq!(size_of::<Tree>(), size_of::<(Position, Form, bool, Data)>());
+    }
 }

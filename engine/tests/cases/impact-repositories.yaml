@@ -108,6 +108,20 @@ cases:
       - breaking attribute-removed barns.farm.example.com/v1:spec.gone {config} @sets app/kustomization.yaml:8
       - breaking became-required barns.farm.example.com/v1:spec.owner {config} @omits app/barn.yaml:1
 
+  - name: a patch finds an object under the name that an earlier one gave it
+    old: *before
+    new: *after
+    options: *folder
+    documents:
+      barn.yaml: *red
+      kustomization.yaml:
+        resources: [barn.yaml]
+        patches: [{ path: rename.json, target: { name: red } }, { path: owner.yaml }, { path: gone.json, target: { name: red } }]
+      rename.json: [{ op: replace, path: /metadata/name, value: blue }]
+      owner.yaml: { apiVersion: farm.example.com/v1, kind: Barn, metadata: { name: blue }, spec: { owner: ann } }
+      gone.json: [{ op: add, path: /spec/gone, value: x }]
+    expect: []
+
   - name: a patch without its object is partial
     old: *before
     new: *after

@@ -1,6 +1,7 @@
 //! The steps of a check grow with its files, and the answer stays right where a long list is not searched through.
 
 use schemagate_engine::budget::{Budget, Limits};
+use schemagate_engine::formats::Format;
 use schemagate_engine::read::File;
 use schemagate_engine::report::{Report, Verdict};
 use schemagate_engine::use_cases::{self, SchemaPair};
@@ -60,6 +61,26 @@ fn items_that_keep_nothing_are_each_reported() {
         (stalls(0..count, |at| json!({"door": at})), stalls(0..count, |at| json!({"door": at + 5000})))
     });
     assert_eq!(report.findings[0].locations.len(), 1000);
+}
+
+/// Held against every object, the patches would use up what a kustomization is allowed.
+#[test]
+fn a_patch_is_held_only_against_the_objects_of_its_name() {
+    const COUNT: usize = 5000;
+    let list = |data: Value| {
+        let items = (0..COUNT).map(|at| json!({"metadata": {"name": format!("map-{at}")}, "data": data}));
+        json!({"apiVersion": "v1", "kind": "ConfigMapList", "items": Vec::from_iter(items)}).to_string()
+    };
+    let patches = list(json!("new")).replace(r#""data""#, r#""apiVersion":"v1","kind":"ConfigMap","data""#);
+    let files = [
+        File::new("kustomization.yaml", "resources: [maps.json]\npatches: [{ path: patches.json }]"),
+        File::new("maps.json", list(json!("old"))),
+        File::new("patches.json", patches),
+    ];
+    let workspace = Format::Crd.reader().read_documents(&files, &Budget::default());
+    let patched = workspace.instances.iter().filter(|object| object.value.text_at("data") == Some("new"));
+    assert_eq!(patched.count(), COUNT);
+    assert!(workspace.instances.iter().all(|object| object.value.at.file != 2));
 }
 
 #[test]

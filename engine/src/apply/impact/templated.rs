@@ -1,5 +1,7 @@
 //! A user's values against templates: the keys that lose their effect, those that never had one, and what is refused.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashSet;
 
 use super::hit::Hit;
@@ -143,13 +145,15 @@ impl<'c> Check<'_, 'c> {
         let refusals = self.new.refusals(&values, budget);
         let earlier = if refusals.is_empty() { Vec::new() } else { self.old.refusals(&values, budget) };
         let earlier: HashSet<_> = earlier.iter().map(|old| (&old.place, &old.reason)).collect();
+        let mut breaks = Breaks::default();
+        self.hits.iter().for_each(|hit| breaks.add(hit));
         for refusal in refusals {
             let Refusal { place, reason, is_sure } = &refusal;
             let is_hidden = *reason != Reason::UnknownKey && self.values.along(place).any(Tree::is_unknown);
             let is_no_news = !reason.is_doubt() && earlier.contains(&(place, reason));
             let is_given = !place.is_empty() && self.values.at_keys(place).is_some();
             let may_be_mended = self.values.form == Form::Incomplete && !is_given;
-            if is_hidden || self.is_told(&refusal) || may_be_mended && is_no_news {
+            if is_hidden || breaks.tell(&refusal) || may_be_mended && is_no_news {
                 continue;
             }
             let (severity, note) = if may_be_mended {
@@ -159,16 +163,10 @@ impl<'c> Check<'_, 'c> {
             } else {
                 (if *is_sure { Severity::Breaking } else { Severity::Undecided }, Note::default())
             };
-            self.hits.push(Hit { severity, note, ..self.explained(refusal) });
+            let hit = Hit { severity, note, ..self.explained(refusal) };
+            breaks.add(&hit);
+            self.hits.push(hit);
         }
-    }
-
-    /// Whether a break that was found already is the cause of a refusal.
-    fn is_told(&self, Refusal { place, reason, .. }: &Refusal) -> bool {
-        let mut breaks = self.hits.iter().filter(|hit| hit.severity == Severity::Breaking);
-        breaks.any(|hit| {
-            place.starts_with(&hit.place) || *reason == Reason::UnknownKey && hit.place.starts_with(place)
-        })
     }
 
     /// A refusal, told as the change that causes it where the comparison knows one.
@@ -214,6 +212,23 @@ impl<'c> Check<'_, 'c> {
                 ));
             }
         }
+    }
+}
+
+/// The places of the breaks that were found already. In order, those within a place follow right after it.
+#[derive(Default)]
+struct Breaks(BTreeSet<Path>);
+
+impl Breaks {
+    fn add(&mut self, hit: &Hit) {
+        self.0.extend((hit.severity == Severity::Breaking).then(|| hit.place.clone()));
+    }
+
+    /// Whether one of them is the cause of a refusal.
+    fn tell(&self, Refusal { place, reason, .. }: &Refusal) -> bool {
+        let has_one_around = (0..=place.len()).any(|length| self.0.contains(&Path::from(&place[..length])));
+        let has_one_within = || self.0.range(place..).next().is_some_and(|next| next.starts_with(place));
+        has_one_around || *reason == Reason::UnknownKey && has_one_within()
     }
 }
 

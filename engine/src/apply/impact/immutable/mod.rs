@@ -3,7 +3,7 @@
 mod items;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use self::items::{Pairing, Signature};
 use super::guarded::{self, Guards};
@@ -177,14 +177,16 @@ impl Walk<'_> {
     }
 
     fn members(&mut self, ends: Ends, context: Context) {
-        let present = [ends.before, ends.after].into_iter().flatten();
-        let written = present.flat_map(Tree::members).map(|(name, _)| name);
-        let names: BTreeSet<&Name> =
-            written.chain(ends.new.fields().iter().map(|field| &field.name)).collect();
+        let mut by_name: BTreeMap<&Name, [Option<&Tree>; 2]> =
+            ends.new.fields().iter().map(|field| (&field.name, [None; 2])).collect();
+        for (side, value) in [ends.before, ends.after].into_iter().enumerate() {
+            for (name, member) in value.into_iter().flat_map(Tree::members) {
+                by_name.entry(name).or_default()[side] = (!member.is_null()).then_some(member);
+            }
+        }
         let is_whole = ends.before.is_some() && ends.after.is_some();
-        for name in names {
+        for (name, given) in by_name {
             let (was, is) = (ends.old.and_then(|old| old.field(name)), ends.new.field(name));
-            let given = [ends.before, ends.after].map(|value| value?.given(name));
             // A field that is new had no value to keep, and one that is gone is reported as such.
             let is_comparable = match is {
                 Some(field) => field.is_on(Side::Input) && (was.is_some() || given[0].is_some()),

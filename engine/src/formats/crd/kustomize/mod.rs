@@ -6,14 +6,17 @@ mod overlay;
 mod patch;
 mod target;
 
-use foldhash::HashSet;
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
 
 use self::overlay::{Overlay, Resource};
 use self::patch::Outcome;
 use super::allowance::{Allowance, Exhausted};
 use super::manifests::Contents;
-use super::object::Object;
+use super::object::{Object, metadata};
 use crate::budget::Budget;
+use crate::model::Name;
 use crate::read::File;
 
 const MAX_DEPTH: usize = 64;
@@ -75,6 +78,12 @@ struct Item {
     file: usize,
     index: usize,
     patched: Option<Object>,
+}
+
+impl Item {
+    fn object<'i>(&'i self, contents: &'i [Contents]) -> &'i Object {
+        self.patched.as_ref().unwrap_or(&contents[self.file].objects[self.index])
+    }
 }
 
 struct Build<'b> {
@@ -140,31 +149,46 @@ impl<'b> Build<'b> {
         for &component in &overlay.components {
             self.overlay(component, items)?;
         }
-        for patch in 0..overlay.patches.len() {
-            self.patch((index, patch), items)?;
+        if !overlay.patches.is_empty() {
+            self.patch(index, items)?;
         }
         self.open.pop();
         Ok(())
     }
 
-    fn patch(&mut self, id @ (overlay, own): (usize, usize), items: &mut Vec<Item>) -> Result<(), Exhausted> {
-        let overlay = &self.overlays[overlay];
-        let patch = &overlay.patches[own];
-        self.allowance.spend((items.len() + 1) * STEPS_FOR_EACH_MATCH, overlay.at)?;
-        for mut item in std::mem::take(items) {
-            let written = &self.contents[item.file].objects[item.index];
-            if patch.target.matches(item.patched.as_ref().unwrap_or(written)) {
-                self.applied.insert(id);
+    /// Applies the patches of an overlay in turn.
+    fn patch(&mut self, index: usize, items: &mut Vec<Item>) -> Result<(), Exhausted> {
+        let Overlay { at, patches, .. } = &self.overlays[index];
+        let name_of = |object: &Object| Name::from(metadata(&object.value, "name").unwrap_or_default());
+        self.allowance.spend(items.len() * STEPS_FOR_EACH_MATCH, *at)?;
+        // An item is listed under every name that it has had.
+        let mut by_name: HashMap<Name, BTreeSet<usize>> = HashMap::default();
+        for (place, item) in items.iter().enumerate() {
+            by_name.entry(name_of(item.object(self.contents))).or_default().insert(place);
+        }
+        let mut left: Vec<Option<Item>> = items.drain(..).map(Some).collect();
+        for (own, patch) in patches.iter().enumerate() {
+            let places: Vec<usize> = match patch.target.only_name() {
+                Some(name) => by_name.get(name).into_iter().flatten().copied().collect(),
+                None => (0..left.len()).collect(),
+            };
+            self.allowance.spend((places.len() + 1) * STEPS_FOR_EACH_MATCH, *at)?;
+            for place in places {
+                let is_meant = |item: &&mut Item| patch.target.matches(item.object(self.contents));
+                let Some(item) = left[place].as_mut().filter(is_meant) else { continue };
+                self.applied.insert((index, own));
+                let written = &self.contents[item.file].objects[item.index];
                 if item.patched.is_none() {
-                    self.allowance.keep(written.value.size(), overlay.at)?;
+                    self.allowance.keep(written.value.size(), *at)?;
                 }
                 let object = item.patched.get_or_insert_with(|| written.clone());
-                if patch.apply(object, self.allowance)? == Outcome::Deleted {
-                    continue;
+                match patch.apply(object, self.allowance)? {
+                    Outcome::Patched => _ = by_name.entry(name_of(object)).or_default().insert(place),
+                    Outcome::Deleted => left[place] = None,
                 }
             }
-            items.push(item);
         }
+        items.extend(left.into_iter().flatten());
         Ok(())
     }
 }

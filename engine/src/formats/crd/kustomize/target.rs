@@ -58,6 +58,11 @@ impl Target {
         })
     }
 
+    /// The name that every object which it matches has, if there is one.
+    pub fn only_name(&self) -> Option<&Name> {
+        if let Pattern::Exact(name) = &self.name { Some(name) } else { None }
+    }
+
     pub fn matches(&self, object: &Object) -> bool {
         let marks = |key| object.value.get("metadata").and_then(|metadata| metadata.get(key));
         self.kind.matches(&object.kind)

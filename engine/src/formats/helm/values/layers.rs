@@ -50,11 +50,11 @@ impl Layers {
     pub fn into_trees(self, at: Position) -> Vec<Tree> {
         let mut trees = self.written;
         let mut merged = Tree::new(trees.last().map_or(at, |last| last.at), Data::Map(Vec::new()));
-        trees.iter().chain(&self.assigned).for_each(|layer| merge(&mut merged, layer));
         merged.is_secret = trees.iter().any(|layer| layer.is_secret);
         if trees.len() == 1 && self.assigned.is_empty() {
-            trees.clear();
+            merged.data = trees.remove(0).data;
         }
+        trees.iter().chain(&self.assigned).for_each(|layer| merge(&mut merged, layer));
         trees.iter_mut().for_each(|layer| layer.form = Form::Layer);
         merged.form = if self.is_partial { Form::Incomplete } else { Form::Plain };
         trees.push(merged);
@@ -84,4 +84,5 @@ fn merge(base: &mut Tree, top: &Tree) {
             None => members.push((name.clone(), value.clone())),
         }
     }
+    base.index_members();
 }

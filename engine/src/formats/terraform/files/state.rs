@@ -1,5 +1,6 @@
 //! State, both as it is saved (version 4) and as `show -json` prints it.
 
+use foldhash::HashMap;
 use serde_json::json;
 
 use crate::documents::{Data, Instance, Owner, Position, Role, Selector, Text, Tree, Unreadable, json};
@@ -115,11 +116,16 @@ pub(super) fn mark_where(value: &mut Tree, mask: Option<&Tree>, mark: fn(&mut Tr
     if mask.is_true() {
         return mark(value);
     }
-    for (name, inner) in mask.members() {
-        if inner.is_true() && value.get(name).is_none() {
-            value.set(name, Tree::new(value.at, Data::Null));
+    if let (Data::Map(members), [_, ..]) = (&mut value.data, mask.members()) {
+        let mut unused: HashMap<_, _> = mask.members().iter().map(|(name, inner)| (name, inner)).collect();
+        members.iter_mut().for_each(|(name, member)| mark_where(member, unused.remove(&*name), mark));
+        let left_out =
+            mask.members().iter().filter(|(name, inner)| inner.is_true() && unused.contains_key(name));
+        members.reserve_exact(left_out.clone().count());
+        for (name, _) in left_out {
+            mark(&mut members.push_mut((name.clone(), Tree::new(value.at, Data::Null))).1);
         }
-        value.get_mut(name).into_iter().for_each(|member| mark_where(member, Some(inner), mark));
+        value.index_members();
     }
     value.children_mut().zip(mask.items()).for_each(|(item, inner)| mark_where(item, Some(inner), mark));
 }
