@@ -1,5 +1,6 @@
 //! Showing a report, and the exit status that it gives.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -91,7 +92,12 @@ impl Reporting {
             rules: self.rule.clone(),
             entity: self.entity.clone(),
         };
-        let shown = |rendering: Rendering| report.showing(filter.apply(&report, rendering.shows_info()));
+        // A report may be larger than the files that it is about, so it is copied only to leave something out.
+        let shown = |rendering: Rendering| {
+            let findings = Vec::from_iter(filter.apply(&report, rendering.shows_info()));
+            let is_whole = findings.len() == report.findings.len() && report.next_cursor.is_none();
+            if is_whole { Cow::Borrowed(&report) } else { Cow::Owned(report.showing(findings)) }
+        };
         self.emit(|rendering, is_for_terminal| {
             let shown = shown(rendering);
             Ok(match rendering {

@@ -24,14 +24,14 @@ impl Output {
 
 /// Styles reach only a terminal. A reader that leaves early, as `head` does, is no error.
 pub fn print(text: impl Display) -> Result<()> {
-    match anstream::stdout().write_all(text.to_string().as_bytes()) {
+    match write!(anstream::stdout().lock(), "{text}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
 }
 
 pub fn pretty_json(value: &impl Serialize) -> Result<String> {
-    Ok(inert_json(&serde_json::to_string_pretty(value)?) + "\n")
+    Ok(inert_json(&(serde_json::to_string_pretty(value)? + "\n")))
 }
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
