@@ -165,6 +165,11 @@ class Server:
         psql = ["psql", "-XAtq", f"--host={self.folder}/data/socket", "--user=schemagate", "postgres"]
         return subprocess.check_output([*psql, "--command", statement], text=True).strip()
 
+    def cpu_seconds(self) -> float:
+        """Of the server alone, without its database."""
+        user, system = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(") ")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
     def resident_bytes(self) -> int:
         return 1024 * int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.process.pid)]))
 
