@@ -1,9 +1,7 @@
 //! `capture`: dumps provider versions with the user's own `tofu` or `terraform`.
 
 use std::fs;
-
 use std::path::{Path, PathBuf};
-
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
-
 use reqwest::{Method, RequestBuilder, StatusCode, Url};
 use schemagate_engine::budget::Limits;
 use schemagate_engine::report::Report;
@@ -17,13 +16,14 @@ use crate::http;
 use crate::registry::{Reference, SubjectName, VersionInfo};
 
 const DEFAULT_SERVER: &str = "http://127.0.0.1:8080";
+const NO_SERVER: &str = "none";
 const LARGEST_PAGE: usize = 5000;
 const LONGEST_PROBE: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
 pub struct Server {
-    /// The server that holds the versions [default: that of schemagate.toml, or http://127.0.0.1:8080]
+    /// The server that holds the versions, or `none` [default: that of schemagate.toml, or http://127.0.0.1:8080]
     #[arg(long, global = true, env = "SCHEMAGATE_SERVER", value_name = "URL", hide_env_values = true)]
     server: Option<String>,
     /// A token for it. Other users of this machine can see a flag, so prefer the variable
@@ -58,8 +58,8 @@ impl Server {
 
     /// Whether the user has named one, or else one answers at the default address.
     pub async fn is_there(&self) -> bool {
-        if setting(&self.server, &config::get().server).is_some() {
-            return true;
+        if let Some(named) = setting(&self.server, &config::get().server) {
+            return named != NO_SERVER;
         }
         let Ok(request) = self.request(Method::GET, "subjects?limit=1") else { return false };
         match self.send_once(request.timeout(LONGEST_PROBE)).await {

@@ -127,7 +127,7 @@ impl Fetcher<'_> {
 
     /// What upstream has for a settled pin, whatever the server has.
     pub async fn fetch(&self, pin: &Pin, trust: Trust, hints: Hints) -> Result<Unparsed> {
-        let Fetched { bytes, not_checked } = self.upstream.visit(trust).fetch(pin).await?;
+        let Fetched { bytes, not_checked } = Box::pin(self.upstream.visit(trust).fetch(pin)).await?;
         let mut unparsed = Unparsed { not_checked, ..Unparsed::new(bytes, hints) };
         match self.source_facts(pin, trust, &unparsed).await {
             Ok(facts) => unparsed.attached.extend(facts),

@@ -7,7 +7,6 @@ use anyhow::Result;
 use serde::Serialize;
 
 pub use crate::progress::spinner as progress;
-
 use crate::render::inert_json;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -14,6 +14,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, ensure};
 use bytes::Bytes;
+use futures_util::future::BoxFuture;
 use schemagate_engine::ENGINE_BUILD;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,9 @@ const LOCK_POLL: Duration = Duration::from_millis(10);
 const CONTENTS: &str = "sha256";
 const NOTES: &str = "notes";
 const LOCKS: &str = "locks";
+
+/// What answers a question. An `async fn` holds its arguments twice, so unboxed it would double at each level of nesting.
+type Work<'w, T> = BoxFuture<'w, Result<T>>;
 
 /// A SHA-256, in hex.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -123,12 +127,7 @@ impl Cache {
         Self { given, folder: OnceLock::new(), is_offline, answered: Mutex::default() }
     }
 
-    pub async fn remember(
-        &self,
-        key: &str,
-        life: Life,
-        fetch: impl Future<Output = Result<Bytes>>,
-    ) -> Result<Bytes> {
+    pub async fn remember(&self, key: &str, life: Life, fetch: Work<'_, Bytes>) -> Result<Bytes> {
         match self.look_up(key, life).await? {
             Lookup::Found(entry) => Ok(entry.bytes),
             Lookup::Missing(vacancy) => {
@@ -139,21 +138,13 @@ impl Cache {
     }
 
     /// The same for a value that holds for one run.
-    pub async fn listing<T: Serialize + DeserializeOwned>(
-        &self,
-        key: &str,
-        fetch: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
+    pub async fn listing<T: Serialize + DeserializeOwned>(&self, key: &str, fetch: Work<'_, T>) -> Result<T> {
         let json = async { Ok(serde_json::to_vec(&fetch.await?)?.into()) };
-        Ok(serde_json::from_slice(&self.remember(key, Life::OneRun, json).await?)?)
+        Ok(serde_json::from_slice(&self.remember(key, Life::OneRun, Box::pin(json)).await?)?)
     }
 
     /// Content that is known by its digest, wherever it came from first.
-    pub async fn content(
-        &self,
-        digest: &Digest,
-        fetch: impl Future<Output = Result<Bytes>>,
-    ) -> Result<Bytes> {
+    pub async fn content(&self, digest: &Digest, fetch: Work<'_, Bytes>) -> Result<Bytes> {
         if let Some(bytes) = self.read(digest).await? {
             return Ok(bytes);
         }
@@ -162,11 +153,11 @@ impl Cache {
             digest.verify(&bytes)?;
             Ok(bytes)
         };
-        self.remember(&digest.0, Life::Forever, verified).await
+        self.remember(&digest.0, Life::Forever, Box::pin(verified)).await
     }
 
     /// What this build works out from other entries, which it can do offline too.
-    pub async fn derive(&self, key: &str, work: impl Future<Output = Result<Bytes>>) -> Result<Bytes> {
+    pub async fn derive(&self, key: &str, work: Work<'_, Bytes>) -> Result<Bytes> {
         match self.look_up(&format!("{ENGINE_BUILD} {key}"), Life::Forever).await? {
             Lookup::Found(entry) => Ok(entry.bytes),
             Lookup::Missing(vacancy) => Ok(vacancy.fill(work.await?, None).await?.bytes),
@@ -201,7 +192,8 @@ impl Cache {
     /// It polls, since a thread that waits for a lock could not be cancelled.
     async fn lock(&self, name: &str) -> Result<File> {
         let path = self.path(LOCKS, name)?;
-        let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
         // On a file system that has no locks, the worst is that something is fetched twice.
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
             tokio::time::sleep(LOCK_POLL).await;

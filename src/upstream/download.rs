@@ -63,7 +63,7 @@ async fn file(visit: Visit<'_>, url: &Url) -> Result<Bytes> {
     }
     let (_, checksum) = url.query_pairs().find(|(name, _)| name == "checksum").unwrap_or_default();
     let digest: Digest = checksum.parse().context("its checksum cannot be verified")?;
-    visit.upstream.cache.content(&digest, async { Ok(visit.get(&request).await?.body) }).await
+    visit.upstream.cache.content(&digest, Box::pin(async { Ok(visit.get(&request).await?.body) })).await
 }
 
 async fn read_signpost(visit: Visit<'_>, url: &Url) -> Result<Pin> {
@@ -75,7 +75,7 @@ async fn read_signpost(visit: Visit<'_>, url: &Url) -> Result<Pin> {
         let location = answer.header(LOCATION_HEADER).map(str::to_owned).or_else(|| meta_location(&page));
         location.with_context(|| format!("{} is no archive, and does not say where one is", web::shown(url)))
     };
-    follow(url, &visit.upstream.cache.listing(&format!("signpost {}", url.as_str()), ask).await?)
+    follow(url, &visit.upstream.cache.listing(&format!("signpost {}", url.as_str()), Box::pin(ask)).await?)
 }
 
 /// The content of `<meta name="terraform-get" content="…">`.

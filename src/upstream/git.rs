@@ -69,7 +69,7 @@ pub async fn snapshot(
         visit.work(move |_| Ok(zstd::encode_all(&*tar, 1)?.into())).await
     };
     let key = format!("git {repository} {commit} {patterns:?}");
-    visit.upstream.cache.remember(&key, Life::Forever, archive).await
+    visit.upstream.cache.remember(&key, Life::Forever, Box::pin(archive)).await
 }
 
 /// The id of a commit, and the full name that it has on the remote. What the caller wrote goes no further than here.
@@ -109,7 +109,7 @@ async fn references(visit: Visit<'_>, repository: &Location) -> Result<BTreeMap<
         }
         Ok(commits)
     };
-    visit.upstream.cache.listing(&format!("git {repository}"), list).await
+    visit.upstream.cache.listing(&format!("git {repository}"), Box::pin(list)).await
 }
 
 fn ensure_reachable(visit: Visit, repository: &Location) -> Result<()> {

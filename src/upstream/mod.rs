@@ -168,7 +168,8 @@ impl Visit<'_> {
             let source = terraform::provider_source(self, name, version).await?;
             Ok(self.work(move |budget| read(&source, budget)).await?.into())
         };
-        self.upstream.cache.derive(&format!("facts {name} {version}"), facts).await.map(Some)
+        let key = format!("facts {} {version}", terraform::full_name(self, name));
+        self.upstream.cache.derive(&key, Box::pin(facts)).await.map(Some)
     }
 
     /// Whether it is a chart of a repository that Helm knows by name.

@@ -45,7 +45,7 @@ pub async fn run(command: &mut Command, doing: &str, limits: Limits) -> Result<R
         let stderr = String::from_utf8_lossy(&stderr).trim().to_owned();
         anyhow::Ok(Ran { is_success: child.wait().await?.success(), stdout, stderr })
     };
-    progress::during(&progress::spinner(doing), tokio::time::timeout(LONGEST_RUN, finish))
+    progress::during(&progress::spinner(doing), tokio::time::timeout(LONGEST_RUN, Box::pin(finish)))
         .await
         .map_err(|_| anyhow!("{name} did not finish in {} minutes", LONGEST_RUN.as_secs() / 60))?
         .with_context(|| format!("cannot run {name}"))

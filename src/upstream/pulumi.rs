@@ -36,7 +36,11 @@ pub async fn schema(visit: Visit<'_>, publisher: &Word, name: &Word, version: &s
             released.with_context(|| format!("{failure:#}; and the release gives no schema"))
         }
     };
-    visit.upstream.cache.remember(&format!("pulumi {publisher} {name} {version}"), Life::Forever, fetch).await
+    visit
+        .upstream
+        .cache
+        .remember(&format!("pulumi {publisher} {name} {version}"), Life::Forever, Box::pin(fetch))
+        .await
 }
 
 /// This downloads the provider, and runs it.

@@ -173,7 +173,7 @@ impl Web {
                 tokio::time::sleep(pause).await;
             }
         };
-        progress::during(&spinner, attempts).await.map_err(
+        progress::during(&spinner, Box::pin(attempts)).await.map_err(
             |(Failure::Passing(error) | Failure::Lasting(error))| {
                 error.context(format!("cannot get {}", shown(&request.url)))
             },

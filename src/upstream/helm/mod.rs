@@ -75,7 +75,7 @@ pub async fn chart(
         })?;
         Ok(archive)
     };
-    Ok(visit.upstream.cache.content(&digest, download).await?.into())
+    Ok(visit.upstream.cache.content(&digest, Box::pin(download)).await?.into())
 }
 
 /// An index may have tens of megabytes, so what it says of one chart is kept apart.
@@ -86,7 +86,7 @@ async fn releases(visit: Visit<'_>, repository: &Repository, name: &Word) -> Res
     let (key, wanted) = (format!("releases {} {name}", index.digest), name.clone());
     let read =
         visit.work(move |budget| Ok(serde_json::to_vec(&read_index(&index.bytes, &wanted, budget)?)?.into()));
-    let json = visit.upstream.cache.derive(&key, read).await;
+    let json = visit.upstream.cache.derive(&key, Box::pin(read)).await;
     let json = json.with_context(|| format!("cannot read the index of {}", repository.url))?;
     let releases: Option<Vec<Release>> = serde_json::from_slice(&json)?;
     releases.ok_or_else(|| NoSuchChart { repository: repository.url.to_string(), name: name.clone() }.into())

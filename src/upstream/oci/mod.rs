@@ -57,8 +57,11 @@ struct Platform {
 
 /// A tag cannot hold `+`, so Helm writes `_`.
 pub async fn versions(visit: Visit<'_>, image: &Image) -> Result<Vec<String>> {
-    let tags =
-        visit.upstream.cache.listing(&format!("tags {image}"), tags(Session::new(visit, image))).await?;
+    let tags = visit
+        .upstream
+        .cache
+        .listing(&format!("tags {image}"), Box::pin(tags(Session::new(visit, image))))
+        .await?;
     Ok(tags.iter().map(|tag| tag.replace('_', "+")).collect())
 }
 
@@ -158,18 +161,23 @@ async fn tagged(session: Session<'_>, tag: &str) -> Result<Bytes> {
         }
         Ok(answer.body)
     };
-    session.visit.upstream.cache.remember(&format!("tag {} {tag}", session.image), Life::OneRun, fetch).await
+    session
+        .visit
+        .upstream
+        .cache
+        .remember(&format!("tag {} {tag}", session.image), Life::OneRun, Box::pin(fetch))
+        .await
 }
 
 async fn manifest(session: Session<'_>, digest: &Digest) -> Result<Bytes> {
     let fetch = async {
         Ok(session.get(session.url(&format!("manifests/{digest}")).await?, MANIFESTS, false).await?.body)
     };
-    session.visit.upstream.cache.content(digest, fetch).await
+    session.visit.upstream.cache.content(digest, Box::pin(fetch)).await
 }
 
 async fn blob(session: Session<'_>, digest: &Digest) -> Result<Bytes> {
     let fetch =
         async { Ok(session.get(session.url(&format!("blobs/{digest}")).await?, "*/*", true).await?.body) };
-    session.visit.upstream.cache.content(digest, fetch).await
+    session.visit.upstream.cache.content(digest, Box::pin(fetch)).await
 }

@@ -5,12 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hcl_edit::expr::{Expression, ObjectKey};
-use hcl_edit::structure::{Body, Structure};
 use schemagate_engine::origin::RegistryName;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::hcl1;
 use crate::upstream::{path_from, read_settings};
 
 pub const FILE_VARIABLES: [&str; 2] = ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"];
@@ -60,7 +59,13 @@ impl<T> Several<T> {
     }
 }
 
-type Installation = BTreeMap<String, Several<MethodBlock>>;
+#[derive(Deserialize)]
+struct Installation {
+    /// The folder of a build that runs in place of every version of a provider.
+    dev_overrides: Option<Several<BTreeMap<String, String>>>,
+    #[serde(flatten)]
+    methods: BTreeMap<String, Several<MethodBlock>>,
+}
 
 #[derive(Deserialize)]
 struct MethodBlock {
@@ -113,6 +118,12 @@ impl Config {
         self.plugin_cache_dir.is_some() || path_from("TF_PLUGIN_CACHE_DIR").is_some()
     }
 
+    pub fn overrides(&self, host: &str, default_host: &str, name: &RegistryName) -> bool {
+        let installations = self.provider_installation.iter().flat_map(Several::all);
+        let blocks = installations.flat_map(|it| &it.dev_overrides).flat_map(Several::all);
+        blocks.flat_map(BTreeMap::keys).any(|source| covers(source, host, default_host, name))
+    }
+
     /// The ways to one provider, whose registry is `host`.
     pub fn methods(&self, host: &str, default_host: &str, name: &RegistryName) -> Vec<Method> {
         let Some(installations) = &self.provider_installation else {
@@ -121,16 +132,9 @@ impl Config {
             let implied: Vec<Method> = plugin_dirs().into_iter().filter(holds).map(Method::Folder).collect();
             return if implied.is_empty() { vec![Method::Direct] } else { implied };
         };
-        let matches = |pattern: &String| {
-            let mut parts: Vec<&str> = pattern.split('/').collect();
-            if parts.len() == 2 {
-                parts.insert(0, default_host);
-            }
-            let own = [host, &name.namespace, &name.name];
-            parts.iter().zip(own).all(|(part, own)| *part == "*" || part.eq_ignore_ascii_case(own))
-        };
+        let matches = |pattern: &String| covers(pattern, host, default_host, name);
         let mut methods = Vec::new();
-        for (kind, blocks) in installations.all().iter().flatten() {
+        for (kind, blocks) in installations.all().iter().flat_map(|it| &it.methods) {
             for MethodBlock { place, include, exclude } in blocks.all() {
                 if (include.is_empty() || include.iter().any(matches)) && !exclude.iter().any(matches) {
                     methods.extend(match kind.as_str() {
@@ -145,6 +149,15 @@ impl Config {
         }
         methods
     }
+}
+
+fn covers(pattern: &str, host: &str, default_host: &str, name: &RegistryName) -> bool {
+    let mut parts: Vec<&str> = pattern.split('/').collect();
+    if parts.len() == 2 {
+        parts.insert(0, default_host);
+    }
+    let own = [host, &name.namespace, &name.name];
+    parts.iter().zip(own).all(|(part, own)| *part == "*" || part.eq_ignore_ascii_case(own))
 }
 
 /// A file that a variable names is the only one.
@@ -191,50 +204,6 @@ pub fn entries(dir: &Path) -> Vec<PathBuf> {
 
 fn parse(bytes: &[u8]) -> Option<Config> {
     let text = schemagate_engine::read::decode(bytes).ok()?;
-    let json = match serde_json::from_str(&text) {
-        Ok(json) => json,
-        Err(_) => body_as_json(&hcl_edit::parser::parse_body(&text).ok()?),
-    };
+    let json = serde_json::from_str(&text).ok().or_else(|| hcl1::parse(&text))?;
     serde_json::from_value(json).ok()
-}
-
-/// As the JSON syntax has it: a label is a key, and blocks without one are a list.
-fn body_as_json(body: &Body) -> Value {
-    let mut object = Map::new();
-    for structure in body.iter() {
-        match structure {
-            Structure::Attribute(attribute) => {
-                object.insert(attribute.key.to_string(), as_json(&attribute.value));
-            }
-            Structure::Block(block) => {
-                let (label, body) = (block.labels.first(), body_as_json(&block.body));
-                let empty =
-                    if label.is_some() { Value::Object(Map::new()) } else { Value::Array(Vec::new()) };
-                match (object.entry(block.ident.as_str()).or_insert(empty), label) {
-                    (Value::Object(labelled), Some(label)) => {
-                        _ = labelled.insert(label.as_str().to_owned(), body)
-                    }
-                    (Value::Array(repeated), None) => repeated.push(body),
-                    _ => {}
-                }
-            }
-        }
-    }
-    object.into()
-}
-
-fn as_json(expression: &Expression) -> Value {
-    match expression {
-        Expression::String(text) => text.as_str().into(),
-        Expression::StringTemplate(_) => expression.to_string().trim().trim_matches('"').into(),
-        Expression::Array(items) => items.iter().map(as_json).collect(),
-        Expression::Object(members) => {
-            let name = |key: &ObjectKey| match key {
-                ObjectKey::Ident(name) => name.as_str().to_owned(),
-                ObjectKey::Expression(key) => key.as_str().unwrap_or_default().to_owned(),
-            };
-            members.iter().map(|(key, value)| (name(key), as_json(value.expr()))).collect()
-        }
-        _ => Value::Null,
-    }
 }

@@ -1,6 +1,7 @@
 //! Providers and modules, by the protocols and the settings of Terraform and OpenTofu.
 
 mod config;
+mod hcl1;
 mod modules;
 mod providers;
 mod registry;
@@ -31,6 +32,11 @@ impl Default for State {
 
 async fn config(visit: Visit<'_>) -> Result<&Config> {
     visit.upstream.terraform.config.get_or_try_init(|| async { Config::load() }).await
+}
+
+/// With no host, one name stands for two providers: that of `tofu`, and that of `terraform`.
+pub fn full_name(visit: Visit, name: &RegistryName) -> String {
+    format!("{}/{}/{}", host_of(visit, name), name.namespace, name.name)
 }
 
 fn host_of<'n>(visit: Visit, name: &'n RegistryName) -> &'n str {

@@ -42,7 +42,7 @@ pub async fn module_versions(visit: Visit<'_>, name: &RegistryName, system: &Wor
         let Modules { modules } = visit.get(&request).await?.json()?;
         Ok(modules.into_iter().next().map(Versions::labels).unwrap_or_default())
     };
-    visit.upstream.cache.listing(&format!("module {host} {module}"), list).await
+    visit.upstream.cache.listing(&format!("module {host} {module}"), Box::pin(list)).await
 }
 
 /// What the cache keeps of a release, since its location may be signed for a few minutes only.
@@ -75,12 +75,14 @@ pub async fn module(
         let (package, path) = fetch().await?;
         let (is_tree, bytes) = (matches!(package, Package::Tree(_)), package.into_bytes());
         let archive = Digest::of(&bytes);
-        cache.content(&archive, async { Ok(bytes) }).await?;
+        cache.content(&archive, Box::pin(async { Ok(bytes) })).await?;
         Ok(Bytes::from(serde_json::to_vec(&Release { archive, is_tree, path: path.to_string() })?))
     };
-    let release = cache.remember(&format!("module {host} {module} {bare}"), Life::Forever, describe).await?;
+    let release =
+        cache.remember(&format!("module {host} {module} {bare}"), Life::Forever, Box::pin(describe)).await?;
     let release: Release = serde_json::from_slice(&release)?;
-    let bytes = cache.content(&release.archive, async { Ok(fetch().await?.0.into_bytes()) }).await?;
+    let bytes =
+        cache.content(&release.archive, Box::pin(async { Ok(fetch().await?.0.into_bytes()) })).await?;
     let package = if release.is_tree { Package::Tree(bytes) } else { Package::Download(bytes) };
     let path = release.path.parse::<SubPath>()?.join(path)?;
     visit.work(move |budget| tree::select(package, &path, budget)).await

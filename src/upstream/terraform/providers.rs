@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use super::config::{Method, entries};
 use super::modules::Versions;
 use super::registry::{self, Service};
-use super::{INSTALLS_AT_ONCE, host_of};
+use super::{INSTALLS_AT_ONCE, full_name, host_of};
 use crate::upstream::cache::Life;
 use crate::upstream::web::{Refusal, Request};
 use crate::upstream::{Visit, exact, git, oci};
@@ -27,8 +27,13 @@ pub async fn provider(visit: Visit<'_>, name: &RegistryName, version: &str) -> R
             visit.is_trusted(),
             "a provider has to be run to give its schema, and the base revision did not use this source"
         );
+        let config = super::config(visit).await?;
+        ensure!(
+            !config.overrides(host_of(visit, name), upstream.settings.terraform.default_host(), name),
+            "dev_overrides in the CLI configuration puts a local build in the place of every version"
+        );
         // A folder of plugins that is shared is not safe for two installs at once.
-        let turns = if super::config(visit).await?.shares_plugins() { INSTALLS_AT_ONCE } else { 1 };
+        let turns = if config.shares_plugins() { INSTALLS_AT_ONCE } else { 1 };
         let _turn = upstream.terraform.installs.acquire_many(turns).await?;
         let dump =
             upstream.settings.terraform.dump(&name.to_string(), version, upstream.settings.limits).await?;
@@ -36,7 +41,10 @@ pub async fn provider(visit: Visit<'_>, name: &RegistryName, version: &str) -> R
             .context("what the program printed is no dump of a provider")?;
         Ok(dump.into())
     };
-    upstream.cache.remember(&format!("provider {name} {version}"), Life::Forever, dump).await
+    upstream
+        .cache
+        .remember(&format!("provider {} {version}", full_name(visit, name)), Life::Forever, Box::pin(dump))
+        .await
 }
 
 /// Those of every mirror and registry that the user's tool would look in.
@@ -77,7 +85,7 @@ async fn versions_by(visit: Visit<'_>, method: &Method, name: &RegistryName) -> 
                     .json::<Versions>()?
                     .labels())
             };
-            cache.listing(&format!("provider {host} {path}"), list).await
+            cache.listing(&format!("provider {host} {path}"), Box::pin(list)).await
         }
         Method::Network(url) => {
             let list = async {
@@ -87,7 +95,7 @@ async fn versions_by(visit: Visit<'_>, method: &Method, name: &RegistryName) -> 
                     visit.get(&service.request(&format!("{host}/{path}/index.json"))?).await?.json()?;
                 Ok(index.versions.into_keys().collect())
             };
-            cache.listing(&format!("mirror {url} {host} {path}"), list).await
+            cache.listing(&format!("mirror {url} {host} {path}"), Box::pin(list)).await
         }
         Method::Oci(template) => {
             let image = template
@@ -125,7 +133,11 @@ pub async fn provider_source(visit: Visit<'_>, name: &RegistryName, version: &st
         let tag = tag.with_context(|| format!("{repository} has no tag v{version}"))?;
         git::snapshot(visit, &repository, Some(tag), &GO_SOURCE).await
     };
-    visit.upstream.cache.remember(&format!("source {name} {version}"), Life::Forever, fetch).await
+    visit
+        .upstream
+        .cache
+        .remember(&format!("source {} {version}", full_name(visit, name)), Life::Forever, Box::pin(fetch))
+        .await
 }
 
 async fn repository(visit: Visit<'_>, name: &RegistryName) -> Result<Location> {
@@ -146,7 +158,7 @@ async fn repository(visit: Visit<'_>, name: &RegistryName) -> Result<Location> {
             answer => Ok(answer?.json::<Described>()?.source),
         }
     };
-    match visit.upstream.cache.listing(&format!("source {host} {namespace} {name}"), ask).await? {
+    match visit.upstream.cache.listing(&format!("source {host} {namespace} {name}"), Box::pin(ask)).await? {
         Some(source) => Location::web(&source).context("cannot use the source that the registry names"),
         None => bail!("the registry names no source"),
     }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use reqwest::Url;
-
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -37,7 +36,7 @@ impl Service {
         };
         let services: BTreeMap<String, Value> = match super::config(visit).await?.host.get(host) {
             Some(configured) => configured.services.clone(),
-            None => visit.upstream.cache.listing(&format!("services {host}"), discover).await?,
+            None => visit.upstream.cache.listing(&format!("services {host}"), Box::pin(discover)).await?,
         };
         let base = services.get(service).and_then(Value::as_str);
         let base = base.with_context(|| format!("{host} does not offer the service {service}"))?;
