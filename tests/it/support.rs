@@ -43,7 +43,7 @@ pub fn schemagate() -> Command {
         command.env_remove(name);
     }
     command.env("SCHEMAGATE_POSTGRES_MIRROR", NOWHERE).env("SCHEMAGATE_SERVER", NOWHERE).env("NO_PROXY", "*");
-    command.env("SCHEMAGATE_RETRIES", "0");
+    command.env("SCHEMAGATE_RETRIES", "0").env("SCHEMAGATE_OFFLINE", "true");
     command.env_remove("CLICOLOR_FORCE").current_dir(project("")).stdin(Stdio::null());
     command
 }
@@ -88,7 +88,7 @@ pub async fn connect(dir: &Path) -> sqlx::PgConnection {
     <sqlx::PgConnection as sqlx::Connection>::connect(&database_url(dir)).await.unwrap()
 }
 
-fn git(dir: &Path, arguments: &[&str]) {
+pub fn git(dir: &Path, arguments: &[&str]) {
     let identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"];
     let ran = run(Command::new("git")
         .env("GIT_CONFIG_GLOBAL", "/dev/null")
