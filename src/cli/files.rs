@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use schemagate_engine::budget::Budget;
-use schemagate_engine::formats::{self, Format, PROJECTS};
+use schemagate_engine::formats::{self, Format, InstalledDocuments, PROJECTS};
 use schemagate_engine::read::File;
 
 /// What a report calls it.
@@ -65,22 +65,21 @@ pub fn documents(paths: &[PathBuf], format: Format, allow_empty: bool) -> Result
     let read = |path: &Path| {
         fs::read(path).map(|bytes| File::new(shown(path), bytes)).with_context(|| cannot_read(path))
     };
-    let mut files = Vec::new();
+    let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
     for path in paths {
         if is_standard_input(path) {
             let mut bytes = Vec::new();
             io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
             files.push(File::new(STANDARD_INPUT, bytes));
         } else if path.is_dir() {
-            let found =
-                below(path, &|name| format.reader().is_document(name)).with_context(|| cannot_read(path))?;
+            let found = search(path, format).with_context(|| cannot_read(path))?;
             ensure!(
                 allow_empty || !found.is_empty(),
                 "{} holds no file that could be checked against a {format} schema",
                 path.display()
             );
             // A link may lead nowhere, or to a directory.
-            for path in found.iter().filter(|path| path.is_file()) {
+            for path in found.iter().filter(|path| path.is_file() && seen.insert(shown(path))) {
                 files.push(read(path)?.found());
             }
         } else {
@@ -88,6 +87,18 @@ pub fn documents(paths: &[PathBuf], format: Format, allow_empty: bool) -> Result
         }
     }
     Ok(files)
+}
+
+/// The files below `dir` that may be documents, and what is installed beside them.
+fn search(dir: &Path, format: Format) -> Result<Vec<PathBuf>> {
+    let mut found = below(dir, &|name| format.reader().is_document(name))?;
+    if let Some(InstalledDocuments { folder, is_wanted }) = format.reader().installed_documents() {
+        let beside: BTreeSet<PathBuf> = found.iter().map(|path| path.with_file_name(folder)).collect();
+        for installed in beside.iter().filter(|installed| installed.is_dir()) {
+            found.extend(below(installed, &is_wanted)?);
+        }
+    }
+    Ok(found)
 }
 
 pub fn is_standard_input(path: &Path) -> bool {

@@ -37,9 +37,20 @@ pub struct Occurrence {
     pub usage: Usage,
     pub severity: Severity,
     pub note: Note,
+    /// The files of inputs with which the expressions here come to this.
+    pub inputs: Vec<String>,
+    /// In a module that was installed, the call that must be upgraded.
+    pub installed_by: Option<Box<CallSite>>,
     /// Both are masked already.
     pub value: Option<Value>,
     pub earlier_value: Option<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CallSite {
+    pub address: String,
+    pub file: String,
+    pub line: u32,
 }
 
 /// What is particular to one place.
@@ -100,8 +111,18 @@ impl Cause {
 
 impl Occurrence {
     pub fn new(file: &str, line: u32, address: String, usage: Usage, severity: Severity) -> Self {
-        let note = Note::default();
-        Self { file: file.to_owned(), line, address, usage, severity, note, value: None, earlier_value: None }
+        Self {
+            file: file.to_owned(),
+            line,
+            address,
+            usage,
+            severity,
+            note: Note::default(),
+            inputs: Vec::new(),
+            installed_by: None,
+            value: None,
+            earlier_value: None,
+        }
     }
 }
 

@@ -5,5 +5,5 @@ mod cause;
 mod change;
 
 pub use analysis::Analysis;
-pub use cause::{Cause, CauseKey, Note, Occurrence};
+pub use cause::{CallSite, Cause, CauseKey, Note, Occurrence};
 pub use change::{Change, Standing};

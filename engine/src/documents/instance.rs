@@ -52,6 +52,17 @@ pub enum Role {
 }
 
 impl Instance {
+    pub fn with_value(&self, value: Tree) -> Self {
+        Self {
+            selector: self.selector.clone(),
+            owner: self.owner.clone(),
+            role: self.role,
+            address: self.address.clone(),
+            identity: self.identity.clone(),
+            value,
+        }
+    }
+
     /// Whether it is only another side of an instance that is counted.
     pub fn stands_beside_another(&self) -> bool {
         let is_identity = matches!(&self.selector, Selector::Entity(id) if id.kind == EntityKind::Identity);

@@ -3,6 +3,7 @@
 //! They hold secrets, so nothing here can be printed, and no error quotes them.
 
 pub mod conform;
+mod evaluation;
 mod gaps;
 mod instance;
 pub mod json;
@@ -14,11 +15,12 @@ mod tree;
 mod workspace;
 mod yaml;
 
+pub use evaluation::{ANY_KEY, Basis, Evaluate, Program, Run, Way};
 pub use instance::{FormerName, Instance, Owner, Role, Selector, address};
 pub use place::{Place, intended, member_node};
 pub use reference::{Accessor, Detour, FieldUse, Operator, Purpose, Read};
 pub use result::{DocumentResult, DocumentStatus, KindName, Usage};
 pub use source::{Text, decode};
 pub use tree::{Data, Form, Found, Position, Site, Tree, fitted};
-pub use workspace::{DocumentKind, ReadFile, Recognised, Unreadable, Workspace};
+pub use workspace::{DocumentKind, InstallingCall, ReadFile, Recognised, Unreadable, Workspace};
 pub use yaml::Booleans;

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{FieldUse, FormerName, Instance, Position, Read, Selector, Text, decode};
+use super::{FieldUse, FormerName, Instance, Position, Program, Read, Selector, Text, decode};
 use crate::budget::Budget;
 use crate::read::File;
 
@@ -18,6 +18,17 @@ pub struct Workspace {
     pub absent_modules: Vec<String>,
     /// Where the format's own tool puts such modules.
     pub modules_installed_in: &'static str,
+    /// By the index of each file that was installed there.
+    pub installed_by: HashMap<u32, InstallingCall>,
+    /// There is one if the expressions of instances can be evaluated.
+    pub program: Option<Box<dyn Program>>,
+}
+
+/// The call in users' own code that brings in a module of someone else's.
+#[derive(Clone)]
+pub struct InstallingCall {
+    pub address: String,
+    pub at: Position,
 }
 
 /// A file, and what it turned out to be.

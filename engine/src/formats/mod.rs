@@ -14,6 +14,8 @@ pub mod terraform;
 
 pub use differences::Differences;
 pub use projects::{BumpError, Bumps, LockedVersion, Projects, Requirements, VersionBump};
-pub use reader::{Neighbours, ReadError, Reader, Recognition, Rewriting, Rewritten, Substance};
+pub use reader::{
+    InstalledDocuments, Neighbours, ReadError, Reader, Recognition, Rewriting, Rewritten, Substance,
+};
 pub use source::{Hints, Source, gather, is_schema_file, is_whole_folder, pack};
 pub use table::{Format, PROJECTS};

@@ -68,6 +68,11 @@ pub trait Reader: Sync {
     /// Whether a file of this name is looked at when a folder is searched for users' files.
     fn is_document(&self, name: &str) -> bool;
 
+    /// What else is looked at beside the files that such a search finds.
+    fn installed_documents(&self) -> Option<InstalledDocuments> {
+        None
+    }
+
     fn read_documents(&self, files: &[File], budget: &Budget) -> Workspace;
 
     /// Whether `rewrite` edits what people write in this file. Otherwise a migration edits it as YAML or JSON.
@@ -103,6 +108,13 @@ pub trait Reader: Sync {
 
 /// Gives the file at a path below the folder of another, if there is one.
 pub type Neighbours<'n> = dyn Fn(&str) -> Option<Vec<u8>> + 'n;
+
+/// The hidden folder where a format's tool puts the code that users' own depends on.
+pub struct InstalledDocuments {
+    pub folder: &'static str,
+    /// It is asked of a file's own name.
+    pub is_wanted: fn(&str) -> bool,
+}
 
 pub enum Recognition {
     Schema,

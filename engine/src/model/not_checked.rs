@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{EntityId, EntityKind, Name};
+use crate::budget::Exhausted;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NotChecked {
@@ -48,6 +49,8 @@ pub enum NotChecked {
         addresses: BTreeSet<String>,
         installed_in: &'static str,
     },
+    /// This limit left the values of some expressions unknown.
+    Unevaluated(Exhausted),
     UnknownImmutableValues(usize),
     RemoteModules(BTreeSet<String>),
     UnreachedDirectories(BTreeSet<String>),

@@ -37,8 +37,9 @@ pub struct Location {
 
 impl From<Occurrence> for Location {
     fn from(occurrence: Occurrence) -> Self {
-        let Occurrence { file, line, address, usage, severity, note, value, earlier_value } = occurrence;
-        Self { file, line, address, usage, severity, note: sentences::note(&note), value, earlier_value }
+        let note = sentences::note(&occurrence);
+        let Occurrence { file, line, address, usage, severity, value, earlier_value, .. } = occurrence;
+        Self { file, line, address, usage, severity, note, value, earlier_value }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::changes::{Cause, Change, Note, Standing};
+use crate::changes::{CallSite, Cause, Change, Occurrence, Standing};
 use crate::model::{EntityKind, Evidence, Hop, NotChecked};
 use crate::rules::{NOTHING_TO_DO, Opening, Wording};
 
@@ -64,7 +64,7 @@ fn statement(wording: &Wording) -> String {
     }
 }
 
-pub fn note(note: &Note) -> Option<String> {
+pub fn note(Occurrence { note, inputs, installed_by, .. }: &Occurrence) -> Option<String> {
     let detail = note.detail.as_ref().map(|detail| {
         let wording = detail.wording();
         if wording.opening == Opening::Nothing {
@@ -73,10 +73,13 @@ pub fn note(note: &Note) -> Option<String> {
             format!("it {}", wording.predicate)
         }
     });
-    match (detail, note.remark) {
-        (Some(detail), Some(remark)) => Some(format!("{detail}; {remark}")),
-        (detail, remark) => detail.or(remark.map(str::to_owned)),
-    }
+    let inputs = (!inputs.is_empty()).then(|| format!("with the inputs of {}", inputs.join(", ")));
+    let call = installed_by.as_deref().map(|CallSite { address, file, line }| {
+        format!("it is installed code, so upgrade `{address}` at {file}:{line}")
+    });
+    let parts: Vec<String> =
+        [detail, note.remark.map(str::to_owned), inputs, call].into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| parts.join("; "))
 }
 
 pub fn evidence(evidence: &Evidence) -> String {
@@ -151,6 +154,7 @@ pub fn not_checked(limit: &NotChecked) -> String {
             "The code of these modules was not given: {}. After `init`, remote ones are in {installed_in}.",
             listed(addresses)
         ),
+        NotChecked::Unevaluated(limit) => format!("Some expressions were not evaluated, because of {limit}."),
         NotChecked::UnknownImmutableValues(count) => format!(
             "Immutable values that come from expressions were not compared ({count}); a plan shows most of them."
         ),

@@ -1,10 +1,12 @@
 //! One cause at one place of a document, before it is masked and counted.
 
+use std::collections::BTreeSet;
+
 use crate::apply::{EntityChanges, Upgrade};
 use crate::changes::{Cause, Note};
 use crate::documents::{Instance, Place, Position, Tree, Usage};
 use crate::model::{Path, Reason, Refusal, Severity};
-use crate::rules::{Detail, Impact};
+use crate::rules::{Detail, Impact, Rule};
 
 pub struct Hit<'c> {
     pub origin: Origin<'c>,
@@ -16,6 +18,16 @@ pub struct Hit<'c> {
     pub note: Note,
     /// The earlier and the later value, where they are not simply what the document holds.
     pub values: Option<[Option<Tree>; 2]>,
+    /// There is one if it takes evaluation to see the hit.
+    pub occasion: Option<Occasion>,
+}
+
+/// The runs of the code in which a hit comes about.
+pub struct Occasion {
+    /// That of the instance, by the calls that lead to it there.
+    pub address: String,
+    /// The files that give those runs their inputs.
+    pub inputs: BTreeSet<u32>,
 }
 
 pub enum Origin<'c> {
@@ -27,7 +39,19 @@ pub enum Origin<'c> {
 
 impl<'c> Hit<'c> {
     fn new(origin: Origin<'c>, severity: Severity, usage: Usage, place: Path) -> Self {
-        Self { origin, severity, usage, place, at: None, note: Note::default(), values: None }
+        Self { origin, severity, usage, place, at: None, note: Note::default(), values: None, occasion: None }
+    }
+
+    pub fn rule(&self) -> Rule {
+        match &self.origin {
+            Origin::Change(cause) => cause.rule(),
+            Origin::Own(detail) => detail.rule(),
+        }
+    }
+
+    /// Whether it says itself what is wrong with the document, and not only what changed.
+    pub fn has_own_detail(&self) -> bool {
+        matches!(self.origin, Origin::Own(_)) || self.note.detail.is_some()
     }
 
     pub fn of(cause: &'c Cause, impact: Impact, usage: Usage, place: Path) -> Self {

@@ -3,6 +3,7 @@
 //! A document is held against the new version (`refusals`), and then against the changes that refuse nothing (`notices`).
 
 mod belonging;
+mod evaluated;
 mod field_uses;
 mod gaps;
 mod guarded;
@@ -28,8 +29,8 @@ use crate::apply::{EntityChanges, Upgrade};
 use crate::budget::Budget;
 use crate::changes::{Analysis, Cause};
 use crate::compare;
-use crate::documents::{Instance, Role, Usage, Workspace};
-use crate::model::{EntityKind, Path, Platform, Schema, Severity, without_host};
+use crate::documents::{Evaluate, Instance, Role, Usage, Workspace};
+use crate::model::{EntityKind, Path, Platform, Schema, Severity, Side, without_host};
 use crate::rules::{BudgetExhausted, EntityUnknown, ProviderAddressChanged};
 
 #[derive(Clone, Default)]
@@ -63,7 +64,11 @@ pub fn assess(
 ) -> Analysis {
     let workspaces: Vec<&Workspace> = std::iter::once(documents).chain(edited).collect();
     let upgrade = Upgrade::new(old, new, &workspaces, &options.comparison, budget);
+    let evaluators = [Some(documents), edited].map(|files| Some(files?.program.as_ref()?.evaluator(budget)));
+    let [original_evaluator, edited_evaluator] = evaluators.each_ref().map(Option::as_deref);
     let mut assessment = Assessment {
+        evaluator: original_evaluator,
+        original_evaluator,
         upgrade: &upgrade,
         refusals: Refusals::new(&upgrade, options.comparison.platform, budget),
         tally: Tally::new(&upgrade, options.show_values),
@@ -73,8 +78,10 @@ pub fn assess(
     };
     assessment.originals(documents, edited.is_some());
     if let Some(edited) = edited {
+        assessment.evaluator = edited_evaluator;
         assessment.successors(documents, edited);
     }
+    assessment.tally.evaluation_limit = evaluators.iter().flatten().find_map(|one| one.limit_reached());
     reads::check(edited.unwrap_or(documents), &upgrade, &mut assessment.tally);
     field_uses::check(edited.unwrap_or(documents), &upgrade, &mut assessment.tally);
     if !options.allow_empty {
@@ -84,6 +91,9 @@ pub fn assess(
 }
 
 struct Assessment<'a> {
+    /// For the expressions of the workspace that is being checked, and for those of the one that was edited.
+    evaluator: Option<&'a dyn Evaluate>,
+    original_evaluator: Option<&'a dyn Evaluate>,
     upgrade: &'a Upgrade<'a>,
     refusals: Refusals<'a>,
     tally: Tally<'a>,
@@ -157,13 +167,29 @@ impl<'a> Assessment<'a> {
         if instance.role != Role::Planned {
             let as_given = stored::as_given(self.upgrade, changes, instance);
             let instance = as_given.as_ref().unwrap_or(instance);
-            for hit in self.hits(changes, instance, earlier.first().copied()) {
+            for hit in self.evaluated_hits(changes, instance, earlier.first().copied()) {
                 self.tally.add(changes, instance, hit);
             }
         }
         for before in earlier {
-            immutable::compare(self.upgrade, changes, before, instance, &mut self.tally, self.budget);
+            let was = self.original_evaluator.and_then(|one| evaluated::settled(one, before, instance));
+            let is = self.evaluator.and_then(|one| evaluated::settled(one, instance, before));
+            let (was, is) = (was.as_ref().unwrap_or(before), is.as_ref().unwrap_or(instance));
+            immutable::compare(self.upgrade, changes, was, is, &mut self.tally, self.budget);
         }
+    }
+
+    fn evaluated_hits<'c>(
+        &self,
+        changes: &'c EntityChanges,
+        instance: &Instance,
+        earlier: Option<&Instance>,
+    ) -> Vec<Hit<'c>> {
+        let written = self.hits(changes, instance, earlier);
+        let [_, new_root] = self.upgrade.roots(changes, Side::Input);
+        let Some((evaluator, new_root)) = self.evaluator.zip(new_root) else { return written };
+        let judge = |value| self.hits(changes, &instance.with_value(value), earlier);
+        evaluated::refine(written, evaluator, changes, instance, new_root, &judge)
     }
 
     fn hits<'c>(

@@ -11,6 +11,8 @@ use crate::changes::Note;
 use crate::documents::{Instance, Role, Tree, conform};
 use crate::model::{Doubt, Entity, Platform, Refusal, Schema, Severity, Side};
 
+pub const INHERITED: &str = "the old version refuses this too";
+
 pub struct Refusals<'j> {
     upgrade: &'j Upgrade<'j>,
     platform: Platform,
@@ -66,7 +68,7 @@ impl<'j> Refusals<'j> {
             };
             let mut hit = Hit::refusal(self.upgrade, changes, instance, refusal, severity);
             if is_no_news && !self.is_same_schema && severity != Severity::Undecided {
-                hit.note = Note::remark("the old version refuses this too");
+                hit.note = Note::remark(INHERITED);
             }
             Some(hit)
         };

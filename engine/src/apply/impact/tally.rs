@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::hit::{Hit, Origin};
 use crate::apply::{EntityChanges, Upgrade};
-use crate::changes::{Analysis, Cause, CauseKey, Change, Note, Occurrence};
+use crate::budget::Exhausted;
+use crate::changes::{Analysis, CallSite, Cause, CauseKey, Change, Note, Occurrence};
 use crate::documents;
 use crate::documents::{
-    Data, DocumentKind, DocumentResult, DocumentStatus, FieldUse, Instance, Place, Position, Purpose, Read,
-    ReadFile, Role, Selector, Tree, Usage, Workspace,
+    Data, DocumentKind, DocumentResult, DocumentStatus, FieldUse, InstallingCall, Instance, Place, Position,
+    Purpose, Read, ReadFile, Role, Selector, Tree, Usage, Workspace,
 };
 use crate::model::{Affects, EntityId, EntityKind, Kind, NotChecked, Path, Scalar, Severity};
 use crate::rules::{NothingChecked, Rule};
@@ -27,6 +29,10 @@ pub struct Tally<'t> {
     skipped: BTreeMap<String, usize>,
     absent_modules: BTreeSet<String>,
     modules_installed_in: &'static str,
+    /// That of the open workspace.
+    installed_by: HashMap<u32, InstallingCall>,
+    /// The first limit that left an expression unknown.
+    pub evaluation_limit: Option<Exhausted>,
     pub unknown_immutable_values: usize,
     /// Whether anything in the open workspace was held against the schema.
     pub has_checked: bool,
@@ -46,6 +52,8 @@ impl<'t> Tally<'t> {
             skipped: BTreeMap::new(),
             absent_modules: BTreeSet::new(),
             modules_installed_in: "",
+            installed_by: HashMap::default(),
+            evaluation_limit: None,
             unknown_immutable_values: 0,
             has_checked: false,
             other_configs: Vec::new(),
@@ -57,6 +65,7 @@ impl<'t> Tally<'t> {
         self.first_document = self.documents.len();
         self.absent_modules.extend(workspace.absent_modules.iter().cloned());
         self.modules_installed_in = workspace.modules_installed_in;
+        self.installed_by.clone_from(&workspace.installed_by);
         self.has_checked = false;
         for ReadFile { name, is_found, recognised } in &workspace.files {
             let document = match recognised {
@@ -155,7 +164,8 @@ impl<'t> Tally<'t> {
             None => [None, shown(instance.value.at_keys(&hit.place))],
         };
         let at = hit.at.or(passed().last().map(|tree| tree.at)).unwrap_or_default();
-        let address = documents::address(&instance.address, &hit.place);
+        let whose = hit.occasion.as_ref().map_or(&instance.address, |occasion| &occasion.address);
+        let address = documents::address(whose, &hit.place);
         let occurrence = Occurrence { value, earlier_value, ..self.occurrence(at, address, &hit) };
         let party = match hit.usage {
             _ if instance.role == Role::Returned => Affects::References,
@@ -195,9 +205,16 @@ impl<'t> Tally<'t> {
         };
         let document = self.document_at(at);
         document.status = document.status.min(status);
+        let name = |file: u32| &self.documents[self.first_document + file as usize].file;
+        let call_site = |InstallingCall { address, at }: &InstallingCall| {
+            Box::new(CallSite { address: address.clone(), file: name(at.file).clone(), line: at.line })
+        };
+        let inputs = hit.occasion.iter().flat_map(|occasion| &occasion.inputs);
         Occurrence {
             note: hit.note.clone(),
-            ..Occurrence::new(&document.file, at.line, address, hit.usage, hit.severity)
+            inputs: inputs.map(|&file| name(file).clone()).collect(),
+            installed_by: self.installed_by.get(&at.file).map(call_site),
+            ..Occurrence::new(name(at.file), at.line, address, hit.usage, hit.severity)
         }
     }
 
@@ -278,6 +295,7 @@ impl<'t> Tally<'t> {
                 installed_in: self.modules_installed_in,
             });
         }
+        not_checked.extend(self.evaluation_limit.map(NotChecked::Unevaluated));
         if self.unknown_immutable_values > 0 {
             not_checked.push(NotChecked::UnknownImmutableValues(self.unknown_immutable_values));
         }

@@ -10,12 +10,15 @@ mod syntax;
 // For the command that installs providers to dump their schemas.
 pub use requirements::{Address, locked_providers};
 
-use self::files::{CODE, INSTALLED, LOCK_FILE, PLAN, Project, STATE, Sources, TEMPLATE, Templates};
+use self::files::{
+    CODE, INSTALLED, LOCK_FILE, MODULE_LIST, PLAN, Project, STATE, TEMPLATE, TERRAGRUNT, VARIABLES,
+};
 use crate::apply::EditLog;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Text, Tree, Unreadable, Workspace};
 use crate::formats::{
-    BumpError, Bumps, Projects, ReadError, Reader, Recognition, Requirements, Rewriting, Rewritten, Substance,
+    BumpError, Bumps, InstalledDocuments, Projects, ReadError, Reader, Recognition, Requirements, Rewriting,
+    Rewritten, Substance,
 };
 use crate::model::{EntityId, Path, Schema};
 use crate::read::{Content, File};
@@ -78,21 +81,21 @@ impl Reader for Terraform {
     }
 
     fn document_kinds(&self) -> &'static [&'static DocumentKind] {
-        &[&CODE, &STATE, &PLAN, &TEMPLATE]
+        &[&CODE, &STATE, &PLAN, &TEMPLATE, &VARIABLES, &TERRAGRUNT, &MODULE_LIST]
     }
 
     fn is_document(&self, name: &str) -> bool {
-        let kinds = [files::is_code, files::is_test, files::is_query, files::is_template];
+        let kinds =
+            [files::is_code, files::is_test, files::is_query, files::is_template, files::may_give_inputs];
         kinds.iter().any(|is_kind| is_kind(name)) || name.ends_with(".tfstate") || name.ends_with(".json")
     }
 
+    fn installed_documents(&self) -> Option<InstalledDocuments> {
+        Some(InstalledDocuments { folder: INSTALLED, is_wanted: files::counts_if_installed })
+    }
+
     fn read_documents(&self, files: &[File], budget: &Budget) -> Workspace {
-        let mut code = Sources::default();
-        let mut workspace = Workspace::read(files, budget, |name, text, workspace| {
-            files::read(name, text, &mut code, workspace)
-        });
-        code.into_modules().add_to(&Templates::among(files, budget), &mut workspace);
-        Workspace { modules_installed_in: INSTALLED, ..workspace }
+        files::read_all(files, budget)
     }
 
     fn edits_text_of(&self, name: &str) -> bool {

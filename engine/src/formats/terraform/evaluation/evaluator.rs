@@ -23,6 +23,10 @@ impl<'e> Evaluator<'e> {
         Self { scope, meter, bound: Vec::new(), doubts: 0 }
     }
 
+    pub fn meter(&self) -> &'e Meter {
+        self.meter
+    }
+
     /// Runs with more names in scope.
     pub fn with<T>(
         &mut self,
@@ -232,7 +236,8 @@ impl<'e> Evaluator<'e> {
     }
 
     fn apply(&mut self, function: &str, arguments: &[Value]) -> Outcome {
-        let result = functions::call(function, arguments, self.meter)?;
+        let own = self.scope.call(function, arguments);
+        let result = own.map_or_else(|| functions::call(function, arguments, self.meter), Ok)?;
         self.doubts += usize::from(result.is_open() || !arguments.iter().all(Value::is_known));
         Ok(result)
     }

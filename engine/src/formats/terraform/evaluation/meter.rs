@@ -46,6 +46,11 @@ impl Meter {
             && self.note(self.budget.spend(steps))
     }
 
+    /// How many parts have been evaluated or made.
+    pub fn parts(&self) -> usize {
+        self.steps.get() / STEPS_EACH
+    }
+
     /// Whether one value may have this many parts.
     pub fn has_room_for(&self, size: usize) -> bool {
         self.within(size, MAX_SIZE, "parts in one value")

@@ -38,6 +38,11 @@ pub trait Scope {
     /// `names` are a variable and the attributes that follow it. The result is the value of the first few of them, and
     /// how many those are.
     fn resolve(&self, names: &[&str]) -> Option<(Value, usize)>;
+
+    /// The result of a function that only this scope has.
+    fn call(&self, _function: &str, _arguments: &[Value]) -> Option<Value> {
+        None
+    }
 }
 
 /// A scope that knows only these under `var`.

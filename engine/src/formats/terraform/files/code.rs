@@ -50,6 +50,11 @@ impl Block {
         }
     }
 
+    /// Whether it says where state is kept.
+    pub fn has_backend(&self) -> bool {
+        ["backend", "cloud", STATE_STORE].iter().any(|key| self.body.get(key).is_some())
+    }
+
     /// The local name of the provider that it uses.
     pub fn provider(&self) -> &str {
         let named = match self.body.text_at("provider") {
@@ -122,8 +127,15 @@ pub fn push_block(blocks: &mut Tree, label: Option<&str>, form: Form, content: T
     }
 }
 
-/// Leaves what a provider gets to see of generated blocks. The result says whether there were any.
-pub fn drop_generators(tree: &mut Tree) -> bool {
-    let is_generated = tree.take(GENERATOR).is_some();
-    tree.children_mut().fold(is_generated, |any, child| drop_generators(child) | any)
+/// Whether there is a `dynamic` block in it.
+pub fn generates(tree: &Tree) -> bool {
+    tree.form == Form::GeneratedBlocks
+        || tree.items().iter().any(generates)
+        || tree.members().iter().any(|(_, member)| generates(member))
+}
+
+/// Leaves what a provider gets to see of generated blocks.
+pub fn drop_generators(tree: &mut Tree) {
+    tree.take(GENERATOR);
+    tree.children_mut().for_each(drop_generators);
 }

@@ -3,9 +3,9 @@
 use foldhash::HashMap;
 
 use super::chain::{Repetition, Traversal};
-use super::code::{Block, STATE_STORE, drop_generators};
+use super::code::{Block, STATE_STORE, drop_generators, generates};
 use super::state::{identity_instance, without_keys};
-use crate::documents::{Data, Instance, Owner, Position, Role, Selector, Tree, Workspace};
+use crate::documents::{Data, Instance, Owner, Position, Role, Selector, Tree, Workspace, fitted};
 use crate::model::{EntityId, EntityKind, Name};
 
 /// What Terraform itself reads from these blocks, and no provider sees.
@@ -61,6 +61,29 @@ pub fn add(
     }
 }
 
+/// What the instance of a block lacks, if anything: how it repeats, and its `dynamic` blocks as they are written.
+/// The address is that within its module.
+pub fn unexpanded(block: &Block) -> Option<(String, Tree)> {
+    let entity = block.entity()?;
+    let repeats = |(name, member): &&(Name, Tree)| match name.as_str() {
+        "lifecycle" => member.one_or_many().iter().any(|lifecycle| lifecycle.get("enabled").is_some()),
+        name => matches!(name, "count" | "for_each"),
+    };
+    let arguments = config(&block.body, entity.kind).map_or(&[][..], Tree::members);
+    let generated = arguments.iter().filter(|(_, member)| generates(member));
+    let members: Vec<_> = block.body.members().iter().filter(repeats).chain(generated).cloned().collect();
+    (!members.is_empty())
+        .then(|| (address(block, &entity, ""), Tree::new(block.body.at, Data::Map(fitted(members)))))
+}
+
+/// The body that holds the provider's arguments.
+fn config(body: &Tree, kind: EntityKind) -> Option<&Tree> {
+    match kind {
+        EntityKind::Action | EntityKind::ListResource => body.get("config")?.one_or_many().first(),
+        _ => Some(body),
+    }
+}
+
 fn address(block: &Block, entity: &EntityId, module: &str) -> String {
     match entity.kind {
         EntityKind::Provider => {
@@ -76,8 +99,7 @@ fn address(block: &Block, entity: &EntityId, module: &str) -> String {
 fn arguments(mut body: Tree, kind: EntityKind) -> Tree {
     let meta: &[&str] = match kind {
         EntityKind::Action | EntityKind::ListResource => {
-            let config = body.get("config").and_then(|config| config.one_or_many().first().cloned());
-            return config.unwrap_or(Tree::new(body.at, Data::Map(Vec::new())));
+            return config(&body, kind).cloned().unwrap_or(Tree::new(body.at, Data::Map(Vec::new())));
         }
         EntityKind::Provider => &PROVIDER_META,
         EntityKind::StateStore => &["provider"],

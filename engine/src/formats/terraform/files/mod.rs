@@ -5,6 +5,7 @@ mod chain;
 mod code;
 mod editable;
 mod hcl;
+mod installed;
 mod instances;
 mod json_syntax;
 mod manifests;
@@ -12,24 +13,32 @@ mod modules;
 mod moves;
 mod patch;
 mod plan;
+mod program;
 mod project;
 mod references;
 mod state;
 mod templates;
 
+pub use installed::counts_if_installed;
 pub use manifests::manifests;
 pub use modules::{Module, Sources};
 pub use patch::{Patch, Rewrite, move_arguments};
 pub use plan::replaced_paths;
+pub use program::may_give_inputs;
 pub use project::{
     DeadEnd, INSTALLED, LOCK_FILE, Lock, Project, Root, is_code, is_project_file, is_query, is_test,
     read_locks,
 };
 pub use state::{DEFAULT_HOSTS, RawState, Saved, is_state, stored_inputs};
-pub use templates::{Templates, is_template};
+pub use templates::is_template;
 
+use self::installed::Manifests;
+use self::program::InputFiles;
+use self::templates::Templates;
+use crate::budget::Budget;
 use crate::documents::{DocumentKind, Recognised, Text, Unreadable, Workspace};
 use crate::model::EntityKind;
+use crate::read::File;
 
 const CODE_NAME: &str = "terraform-code";
 const STATE_NAME: &str = "terraform-state";
@@ -50,6 +59,23 @@ pub const PLAN: DocumentKind = DocumentKind {
     completed_by: &[CODE_NAME],
 };
 pub const TEMPLATE: DocumentKind = DocumentKind::complete("terraform-template");
+pub const VARIABLES: DocumentKind = DocumentKind::complete("terraform-variables");
+pub const TERRAGRUNT: DocumentKind = DocumentKind::complete("terragrunt");
+pub const MODULE_LIST: DocumentKind = DocumentKind::complete("terraform-module-list");
+
+pub fn read_all(files: &[File], budget: &Budget) -> Workspace {
+    let inputs = InputFiles::read(files, budget);
+    let (mut sources, mut manifests) = (Sources::default(), Manifests::default());
+    let mut workspace = Workspace::read(files, budget, |name, text, workspace| {
+        let known = inputs.recognised(text).or_else(|| manifests.read(name, text));
+        known.unwrap_or_else(|| read(name, text, &mut sources, workspace))
+    });
+    let mut modules = sources.into_modules();
+    let installations = manifests.keep_reached(&mut modules, &mut workspace, budget);
+    let mut program = modules.add_to(&installations, &Templates::among(files, budget), &mut workspace);
+    program.add_inputs(inputs, &mut workspace);
+    Workspace { modules_installed_in: INSTALLED, program: Some(Box::new(program)), ..workspace }
+}
 
 /// Code waits in `sources` until its whole module is read. All else goes straight to the workspace.
 pub(super) fn read(name: &str, text: &Text, sources: &mut Sources, workspace: &mut Workspace) -> Recognised {

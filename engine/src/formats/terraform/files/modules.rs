@@ -6,9 +6,11 @@ use std::mem;
 use super::aliases::{self, Alias, Holder};
 use super::chain::{ReadContext, Repetition};
 use super::code::{Block, Code, with_inner_blocks};
+use super::installed::{Installation, is_installed};
 use super::instances;
 use super::moves::Moves;
-use super::project::{INSTALLED, is_test};
+use super::program::Program;
+use super::project::is_test;
 use super::references::{References, TEMPLATE_VARIABLES, TemplateCall};
 use super::templates::Templates;
 use crate::documents::{Detour, Owner, Position, Purpose, Tree, Unreadable, Workspace};
@@ -53,14 +55,14 @@ pub struct Need<'m> {
 pub struct Call<'m> {
     pub name: &'m str,
     pub source: &'m str,
+    pub version: Option<&'m str>,
     pub repetition: Repetition,
     pub at: Position,
 }
 
 impl Sources {
     pub fn add(&mut self, name: &str, code: Code) {
-        let name = name.replace('\\', "/");
-        self.0.push((join("", &name).unwrap_or(name), code));
+        self.0.push((tree_name(name), code));
     }
 
     pub fn into_modules(mut self) -> Modules {
@@ -138,30 +140,53 @@ impl Modules {
         addresses
     }
 
-    /// The names of the calls whose remote code is here. `init` names its folder after the chain of calls.
-    fn installed(&self) -> BTreeSet<&str> {
-        let folders = self.0.keys().filter_map(|dir| dir.split_once(INSTALLED)?.1.split('/').nth(1));
-        folders.filter_map(|calls| calls.rsplit('.').next()).collect()
+    pub fn retain(&mut self, mut is_kept: impl FnMut(&str) -> bool) {
+        self.0.retain(|dir, _| is_kept(dir));
     }
 
-    pub fn add_to(mut self, templates: &Templates, workspace: &mut Workspace) {
-        let addresses = self.addresses();
+    /// A program that knows where each call leads. The workspace learns of the calls whose code was not given.
+    fn link_calls<'a>(
+        &self,
+        installations: &[Installation],
+        address: impl Fn(&str) -> &'a str,
+        workspace: &mut Workspace,
+    ) -> Program {
+        let (mut program, mut remote) = (Program::default(), BTreeSet::new());
+        for copy in installations.iter().filter(|copy| copy.is_remote) {
+            program.add_installation(copy);
+            remote.insert((copy.call.0.as_str(), copy.call.1.as_str()));
+        }
+        for (dir, module) in self.iter() {
+            // Without the root that a copy was made for, nothing tells which other copies are its own.
+            let is_stray = is_installed(dir) && address(dir).is_empty();
+            for call in module.calls() {
+                match call.local_target(dir).filter(|callee| self.0.contains_key(callee)) {
+                    Some(callee) => program.add_call(dir, call.name, callee),
+                    None if remote.contains(&(dir, call.name)) || is_stray && !call.is_local() => {}
+                    None => workspace.absent_modules.push(call.address(address(dir))),
+                }
+            }
+        }
+        program
+    }
+
+    /// The result holds what the instances that are added need to be evaluated.
+    pub fn add_to(
+        mut self,
+        installations: &[Installation],
+        templates: &Templates,
+        workspace: &mut Workspace,
+    ) -> Program {
+        let mut addresses = self.addresses();
+        addresses
+            .extend(installations.iter().rev().map(|copy| (copy.directory.clone(), copy.address.clone())));
         let address = |dir: &str| addresses.get(dir).map_or("", String::as_str);
         self.0
             .iter_mut()
             .filter(|(dir, _)| !address(dir).is_empty())
             .for_each(|(_, child)| child.hide_outputs());
 
-        let installed = self.installed();
-        for (dir, module) in self.iter() {
-            let is_given = |call: &Call| match call.is_local() {
-                true => call.local_target(dir).is_some_and(|target| self.0.contains_key(&target)),
-                false => installed.contains(call.name),
-            };
-            let absent = module.calls().filter(|call| !is_given(call));
-            workspace.absent_modules.extend(absent.map(|call| call.address(address(dir))));
-        }
-
+        let mut program = self.link_calls(installations, address, workspace);
         self.link_templates(templates, workspace);
         let followed = aliases::follow(&self);
         for (dir, traversal) in followed.traversals {
@@ -172,12 +197,14 @@ impl Modules {
                 Err(Unreadable::at(at, "its references branch too often to be followed"));
         }
         let mut moves = Moves::default();
-        for (dir, module) in self.0 {
+        for (dir, mut module) in self.0 {
             module.blocks_of("moved").for_each(|block| moves.add(address(&dir), &block.body));
             let owners = module.owners();
+            program.add_blocks(&dir, &mut module.blocks);
             instances::add(module.blocks, module.references.traversals, &owners, address(&dir), workspace);
         }
         moves.add_to(workspace);
+        program
     }
 
     /// Makes a module of each template that is called and was given. The others may read whatever they get.
@@ -233,6 +260,7 @@ impl Module {
             Call {
                 name: block.label(0),
                 source: source.and_then(Tree::text).unwrap_or_default(),
+                version: block.body.text_at("version"),
                 repetition: Repetition::of(&block.body),
                 at: source.unwrap_or(&block.body).at,
             }
@@ -301,7 +329,9 @@ impl Module {
         };
         if over.kind == "terraform" {
             self.overriding_settings.push(over);
-        } else if let Some(base) = self.blocks.iter_mut().find(is_same) {
+        } else if over.kind != "locals" // Of two locals with one name the later counts, whichever block each is in.
+            && let Some(base) = self.blocks.iter_mut().find(is_same)
+        {
             over.body.members().iter().for_each(|(name, member)| base.body.set(name, member.clone()));
         } else {
             self.blocks.push(over);
@@ -334,6 +364,17 @@ fn is_override(name: &str) -> bool {
 fn tested_directory(test: &str) -> &str {
     let dir = directory(test);
     if dir.rsplit('/').next() == Some(TESTS) { directory(dir) } else { dir }
+}
+
+/// The name of a file as calls lead to it.
+pub fn tree_name(name: &str) -> String {
+    let name = name.replace('\\', "/");
+    join("", &name).unwrap_or(name)
+}
+
+/// A directory and those above it, nearest first.
+pub fn ancestors(dir: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(dir), |dir| (!dir.is_empty()).then(|| directory(dir)))
 }
 
 pub fn directory(name: &str) -> &str {
