@@ -5,7 +5,7 @@ use axum::extract::Query;
 use axum::http::HeaderName;
 use axum::http::header::CACHE_CONTROL;
 use axum::response::IntoResponse;
-use schemagate_engine::apply::impact::Options;
+use schemagate_engine::apply::impact::{CallChoice, Options};
 use schemagate_engine::formats::PROJECTS;
 use schemagate_engine::read::File;
 use schemagate_engine::report::Report;
@@ -32,11 +32,14 @@ pub struct Disclosure {
     /// Pass even if nothing was checked, or something of the schema's own provider or group was skipped.
     #[serde(default)]
     allow_empty: bool,
+    /// For a Terraform module, its calls, with commas between them: each an address such as `module.net`, or a source. Without it they are recognised.
+    call: Option<String>,
 }
 
 impl Disclosure {
     pub fn options(&self, platform: PlatformOptions) -> Options {
-        Options { allow_empty: self.allow_empty, ..Options::new(platform.into(), self.show_values) }
+        let calls = CallChoice::list(self.call.as_deref().unwrap_or_default());
+        Options { allow_empty: self.allow_empty, calls, ..Options::new(platform.into(), self.show_values) }
     }
 }
 

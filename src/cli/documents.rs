@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::OptionFuture;
-use schemagate_engine::apply::impact::Options;
+use schemagate_engine::apply::impact::{CallChoice, Options};
 use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::read::File;
 use schemagate_engine::use_cases::Catalog;
@@ -32,6 +32,9 @@ struct DocumentInputs {
     /// Pass even if nothing was checked, or something of the schema's own provider or group was skipped
     #[arg(long)]
     allow_empty: bool,
+    /// For a Terraform module, a call of it: module.NAME, FOLDER:module.NAME or a source [default: recognised]
+    #[arg(long = "call", value_name = "CALL")]
+    calls: Vec<CallChoice>,
     #[command(flatten)]
     schemas: PairOptions,
     #[command(flatten)]
@@ -42,7 +45,11 @@ struct DocumentInputs {
 
 impl DocumentInputs {
     fn options(&self) -> Options {
-        Options { allow_empty: self.allow_empty, ..Options::new(self.platform.into(), self.show_values) }
+        Options {
+            allow_empty: self.allow_empty,
+            calls: self.calls.clone(),
+            ..Options::new(self.platform.into(), self.show_values)
+        }
     }
 
     /// What reads it second would find it empty.

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use schemagate_engine::budget::Budget;
-use schemagate_engine::formats::{self, Format, InstalledDocuments, PROJECTS};
-use schemagate_engine::read::File;
+use schemagate_engine::formats::{self, Format, InstalledDocuments, PROJECTS, ReadError};
+use schemagate_engine::read::{File, InputError};
 
 /// What a report calls it.
 const STANDARD_INPUT: &str = "<stdin>";
@@ -28,6 +28,11 @@ pub fn schema(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
         whole_folder(path, "", &mut files, &mut budget.limits.max_file_bytes())?;
         return Ok(formats::pack(&files, budget)?);
     }
+    if let Some(upload) =
+        formats::pack_folder(&|way, is_wanted| in_folder(&path.join(way), is_wanted), budget)
+    {
+        return Ok(upload?);
+    }
     let read = |file: PathBuf| {
         let name = shown(&file);
         Ok(File::new(&name, fs::read(&file).with_context(|| format!("in {name}"))?))
@@ -35,6 +40,26 @@ pub fn schema(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
     let files: Vec<File> =
         below(path, &formats::is_schema_file)?.into_iter().map(read).collect::<Result<_>>()?;
     Ok(formats::pack(&files, budget)?)
+}
+
+/// The wanted files that stand directly in a directory, if there is one.
+fn in_folder(dir: &Path, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<File>, ReadError> {
+    let read = || {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(dir)? {
+            let entry = entry?;
+            let name = entry.file_name().display().to_string();
+            if is_wanted(&name) && entry.path().is_file() {
+                files.push(File::new(name, fs::read(entry.path())?));
+            }
+        }
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+        io::Result::Ok(files)
+    };
+    if !dir.is_dir() {
+        return Ok(Vec::new());
+    }
+    read().map_err(|error| InputError::at(shown(dir), error.to_string()).into())
 }
 
 /// Adds every file but those of hidden directories, as long as there is `room`. Links are followed, as Helm does.

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use schemagate_engine::budget::Budget;
 use schemagate_engine::formats;
-use schemagate_engine::read::File;
+use schemagate_engine::read::{File, InputError};
 
 /// A revision that is known to exist, by its commit id.
 pub struct Revision(String);
@@ -40,6 +40,14 @@ impl Revision {
             let read = |name: &&str| Ok(File::new(within(name), self.blob(here, name)?));
             return Ok(formats::pack(&names.iter().map(read).collect::<Result<Vec<_>>>()?, budget)?);
         }
+        let folders = |way: &str, is_wanted: &dyn Fn(&str) -> bool| {
+            let folder = formats::within_folders(path, way);
+            self.in_folder(&folder, is_wanted)
+                .map_err(|error| InputError::at(folder, format!("{error:#}")).into())
+        };
+        if let Some(upload) = formats::pack_folder(&folders, budget) {
+            return Ok(upload?);
+        }
         let is_wanted = |name: &&str| {
             formats::is_schema_file(name) && !name.strip_prefix(path).unwrap_or(name).contains("/.")
         };
@@ -47,6 +55,16 @@ impl Revision {
             |name: &str| Ok(File::new(name, self.blob(here, name).with_context(|| format!("in {name}"))?));
         let files: Vec<File> = names.into_iter().filter(is_wanted).map(read).collect::<Result<_>>()?;
         Ok(formats::pack(&files, budget)?)
+    }
+
+    /// The wanted files that stand directly in a folder. One that is outside the repository has none.
+    fn in_folder(&self, folder: &str, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<File>> {
+        let (here, folder) = (Path::new("."), if folder.is_empty() { "." } else { folder });
+        let listing =
+            git(here, &["ls-tree", "--full-tree", "-z", "--name-only", &format!("{}:./{folder}", self.0)]);
+        let listed = String::from_utf8(listing.unwrap_or_default())?;
+        let read = |name: &str| Ok(File::new(name, self.blob(here, &format!("{folder}/{name}"))?));
+        listed.split_terminator('\0').filter(|name| is_wanted(name)).map(read).collect()
     }
 
     fn blob(&self, dir: &Path, path: &str) -> Result<Vec<u8>> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use reqwest::Method;
-use schemagate_engine::apply::impact::Options;
+use schemagate_engine::apply::impact::{CallChoice, Options};
 use schemagate_engine::budget::Limits;
 use schemagate_engine::model::EntityKind;
 use schemagate_engine::origin::Pin;
@@ -99,6 +99,9 @@ pub struct UpgradePath {
     /// Pass even if nothing was checked, or something of the schema's own provider or group was skipped
     #[arg(long)]
     allow_empty: bool,
+    /// For a Terraform module, a call of it: module.NAME, FOLDER:module.NAME or a source [default: recognised]
+    #[arg(long = "call", value_name = "CALL")]
+    calls: Vec<CallChoice>,
     #[arg(long, short, default_value = "text")]
     output: Output,
     #[command(flatten)]
@@ -167,7 +170,11 @@ impl UpgradePath {
         let from = catalog.load(&subject, version).await?;
         let documents = files::documents(&self.paths, from.loaded.format, false)?;
         let constraint = self.constraint.clone().unwrap_or_default();
-        let options = Options { allow_empty: self.allow_empty, ..Options::new(self.platform.into(), false) };
+        let options = Options {
+            allow_empty: self.allow_empty,
+            calls: self.calls.clone(),
+            ..Options::new(self.platform.into(), false)
+        };
         use_cases::upgrade_path(catalog, UpgradeQuery { subject, from, documents, constraint, options }).await
     }
 }

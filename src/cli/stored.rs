@@ -35,7 +35,7 @@ schemagate publish [OPTIONS] NAMESPACE/NAME@VERSION FILE
 pub struct Publish {
     /// A reference, a subject, a directory of subjects, or a name to fetch
     target: String,
-    /// The schema (JSON or YAML, plain, gzip or zstd, a directory of its files, a chart, or a name to fetch), or a subject's directory of versions
+    /// The schema (JSON or YAML, plain, gzip or zstd, a directory of its files, a chart, a module, or a name to fetch), or a subject's directory of versions
     path: Option<PathBuf>,
     #[command(flatten)]
     upload: Upload,

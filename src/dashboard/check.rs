@@ -2,7 +2,7 @@
 
 use axum::extract::Query;
 use maud::{Markup, html};
-use schemagate_engine::apply::impact::Options;
+use schemagate_engine::apply::impact::{CallChoice, Options};
 use schemagate_engine::documents::{DocumentResult, DocumentStatus};
 use schemagate_engine::formats::{Format, PROJECTS};
 use schemagate_engine::read::File;
@@ -37,6 +37,7 @@ pub async fn form(registry: Registry, Query(params): Query<Params>) -> Result<Pa
             label.drop { strong { "Or choose a folder" } span.muted { "For a tree of Terraform modules, the versions may stay empty" } input type="file" name="folder" webkitdirectory; }
             label.drop { strong { "The edited files, if you have them" } span.muted { "To find the immutable values that differ" } input type="file" name="edited" multiple; }
             label.field { "Kubernetes version, for CRDs" input name="kubernetes" value=(params.kubernetes) placeholder="The newest"; }
+            label.field { "The calls, for a Terraform module" input name="call" placeholder="Recognised, or such as module.net, module.edge"; }
             button.primary { "Check" }
         }
         (layout::references(&registry, Vec::new()).await?)
@@ -49,14 +50,15 @@ struct Submission {
     from: String,
     to: String,
     kubernetes: String,
+    call: String,
     chosen: Vec<File>,
     folder: Vec<File>,
     edited: Vec<File>,
 }
 
 pub async fn results(registry: Registry, mut uploads: Uploads) -> Result<Page> {
-    let [from, to, kubernetes] =
-        ["from", "to", "kubernetes"].map(|field| uploads.text(field).trim().to_owned());
+    let [from, to, kubernetes, call] =
+        ["from", "to", "kubernetes", "call"].map(|field| uploads.text(field).trim().to_owned());
     let [chosen, folder, edited] = uploads.fields(["document", "folder", "edited"])?;
     let is_project_file = |file: &&File| PROJECTS.is_project_file(&file.name);
     let tree: Vec<File> = chosen.iter().chain(&folder).filter(is_project_file).cloned().collect();
@@ -65,7 +67,7 @@ pub async fn results(registry: Registry, mut uploads: Uploads) -> Result<Page> {
         has_code && to.is_empty() && edited.is_empty() && chosen.iter().all(|file| is_project_file(&file));
 
     let upgrade = if !from.is_empty() {
-        upgrade(&registry, Submission { from, to, kubernetes, chosen, folder, edited }).await?
+        upgrade(&registry, Submission { from, to, kubernetes, call, chosen, folder, edited }).await?
     } else if asks_only_for_requirements {
         html! { p.notice { strong { "No upgrade was checked. " } "For that, name the version that you use." } }
     } else {
@@ -86,10 +88,11 @@ pub async fn results(registry: Registry, mut uploads: Uploads) -> Result<Page> {
 }
 
 async fn upgrade(registry: &Registry, submission: Submission) -> Result<Markup> {
-    let Submission { from, to, kubernetes, chosen: mut documents, folder, edited } = submission;
+    let Submission { from, to, kubernetes, call, chosen: mut documents, folder, edited } = submission;
     let from: Reference = parse(&from)?;
     let to: Reference = parse(&if to.is_empty() { format!("{}@latest", from.subject) } else { to })?;
-    let options = Options::new(platform(&kubernetes)?.into(), false);
+    let options =
+        Options { calls: CallChoice::list(&call), ..Options::new(platform(&kubernetes)?.into(), false) };
     let format = registry.version(&from).await?.format;
     documents.extend(folder.into_iter().filter(|file| may_be_document(&file.name, format)).map(File::found));
     if documents.is_empty() {

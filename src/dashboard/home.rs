@@ -83,7 +83,7 @@ fn empty(origin: &str) -> Markup {
     html! {
         section.narrow {
             h1 { "Nothing is stored yet" }
-            p { "Publish two versions of a Terraform, Pulumi, CRD or JSON schema, or of a Helm chart, and this says what breaks between them." }
+            p { "Publish two versions of a Terraform, Pulumi, CRD or JSON schema, or of a Helm chart or a Terraform module, and this says what breaks between them." }
             div.snippet {
                 pre tabindex="0" { "terraform providers schema -json > schema.json\ncurl -T schema.json " (origin) "/v1/subjects/acme/example/versions/1.0.0" }
                 (copy_button("the commands"))

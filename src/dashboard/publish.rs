@@ -27,7 +27,7 @@ fn page(registry: &Registry, [subject, version, provider]: &[String; 3], refusal
             }
             label.drop {
                 strong { "Drop or choose the schema" }
-                span.muted { "A Terraform dump, a Pulumi schema, a JSON Schema, a Helm chart's package, or one or more files of CRDs; plain, gzip or zstd" }
+                span.muted { "A Terraform dump, a Pulumi schema, a JSON Schema, a Helm chart's package, a Terraform module's archive, or one or more files of CRDs; plain, gzip or zstd" }
                 input type="file" name="schema" multiple required;
             }
             label.field { "Provider, if a Terraform dump holds several" input name="provider" value=(provider) spellcheck="false"; }

@@ -82,7 +82,9 @@ impl Weighter<Content, Arc<Schema>> for Bytes {
             schema.shapes.nodes().map(|node| 2 * size_of::<Shape>() + size_of_val::<[Field]>(node.fields()));
         let validators =
             schema.entities.values().filter_map(|entity| Some(entity.validator.as_ref()?.size()));
-        (size_of::<Schema>() + shapes.chain(validators).sum::<usize>()) as u64
+        (size_of::<Schema>()
+            + shapes.chain(validators).chain(schema.module.iter().map(|module| module.size)).sum::<usize>())
+            as u64
     }
 }
 

@@ -19,6 +19,7 @@ mod kubernetes;
 mod layers;
 mod limits;
 mod migration;
+mod modules;
 mod one_answer;
 mod pooler;
 mod publishing;

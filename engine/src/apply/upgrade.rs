@@ -10,7 +10,7 @@ use crate::changes::{Analysis, Cause, Change};
 use crate::compare;
 use crate::documents::{Instance, Owner, Selector, Workspace};
 use crate::model::{
-    Entity, EntityId, EntityKind, Named, Node, NotChecked, Path, Reason, Schema, Severity, Side,
+    Entity, EntityId, EntityKind, Mistype, Named, Node, NotChecked, Path, Reason, Schema, Severity, Side,
     provider_name, without_host,
 };
 use crate::rules::{AttributeRemoved, Detail, Encounter};
@@ -136,7 +136,11 @@ impl<'s> EntityChanges<'s> {
     /// The change that makes the new version refuse something at `path` for this reason.
     pub fn explaining(&self, reason: &Reason, path: &Path) -> Option<&Cause> {
         let mut there = self.by_fields.get(&path.fields_only())?.iter().map(|&index| &self.causes[index]);
-        there.find(|cause| cause.change.detail.meets(Encounter::Refused(reason)).is_some())
+        let is_read = matches!(reason, Reason::UnknownAttribute | Reason::Mistyped(Mistype::Read));
+        there.find(|cause| {
+            let is_other_side = self.id.kind == EntityKind::Module && cause.is_about_output() != is_read;
+            !is_other_side && cause.change.detail.meets(Encounter::Refused(reason)).is_some()
+        })
     }
 
     /// Outermost first.

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Change;
 use crate::documents::{Unreadable, Usage};
-use crate::model::{EntityId, EntityKind, Path, Severity};
+use crate::model::{Affects, EntityId, EntityKind, Path, Severity};
 use crate::rules::{Detail, DocumentUnreadable, Rule};
 
 /// Each becomes one finding.
@@ -26,7 +26,7 @@ pub struct Cause {
 }
 
 /// Causes with the same key get the same fingerprint.
-pub type CauseKey = (Rule, EntityId, Path, Option<String>);
+pub type CauseKey = (Rule, EntityId, Path, Option<String>, bool);
 
 /// A place in a user's file.
 #[derive(Clone, Debug)]
@@ -101,7 +101,18 @@ impl Cause {
     }
 
     pub fn key(&self) -> CauseKey {
-        (self.rule().identity(), self.entity.clone(), self.path.clone(), self.module.clone())
+        (
+            self.rule().identity(),
+            self.entity.clone(),
+            self.path.clone(),
+            self.module.clone(),
+            self.is_about_output(),
+        )
+    }
+
+    /// Whether its path is that of a module's output, and not of a variable.
+    pub fn is_about_output(&self) -> bool {
+        self.entity.kind == EntityKind::Module && self.change.hurts(Affects::References)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &Path> {

@@ -8,7 +8,7 @@ use super::moves::{Found, Successor};
 use super::proof::{Judges, Prover};
 use super::sighting::{Clue, Placed, into_causes, merge_by_place};
 use super::walk::{Pair, Versions};
-use super::{Options, api_versions, context, entity_facts, moves, templated};
+use super::{Options, api_versions, context, entity_facts, module, moves, templated};
 use crate::budget::{Budget, Exhausted};
 use crate::changes::{Cause, Change, Standing};
 use crate::model::{
@@ -120,6 +120,7 @@ impl<'a> Comparison<'a> {
                     evidence,
                     notice,
                     api_version,
+                    address: None,
                 })
             }
             None => Change::new(EntityRemoved::InUse { is_resource, notice, api_version }),
@@ -169,6 +170,7 @@ impl<'a> Comparison<'a> {
         let seen = match old.templated.as_deref().zip(new.templated.as_deref()) {
             Some(_) if let Err(limit) = self.budget.spend(0) => return Err(limit),
             Some((old, new)) => templated::changes(old, new, &renames, self.options, &self.budget),
+            None if id.kind == EntityKind::Module => self.variables_and_outputs(id, &renames, &roots)?,
             None => self.shapes(id, &renames, &roots, judges, MAX_NESTED_MOVES)?,
         };
         let mut changes: Vec<_> =
@@ -198,6 +200,32 @@ impl<'a> Comparison<'a> {
         }
         changes.extend(merge_by_place(faults));
         Ok(changes)
+    }
+
+    /// A variable and an output of one name have nothing to do with each other, so each side is compared alone.
+    fn variables_and_outputs(
+        &mut self,
+        id: &EntityId,
+        known: &[Rename],
+        roots: &Roots<'a>,
+    ) -> Result<Vec<Placed<'a>>, Exhausted> {
+        let modules = self.versions.old.module.as_deref().zip(self.versions.new.module.as_deref());
+        let mut changes = Vec::new();
+        for &(side, old, new) in &roots.sides {
+            let likely =
+                modules.into_iter().flat_map(|(was, is)| module::renames((was, old), (is, new), side));
+            let renames: Vec<Rename> = known.iter().cloned().chain(likely).collect();
+            let alone = Roots { sides: vec![(side, old, new)], ..roots.clone() };
+            let mut seen = self.shapes(id, &renames, &alone, None, MAX_NESTED_MOVES)?;
+            module::refine(&mut seen, old, new);
+            changes.extend(seen);
+        }
+        Ok(changes)
+    }
+
+    /// What else changed about a module, given the `known` changes of its variables and outputs.
+    pub fn modules(&self, old: module::Version, new: module::Version, known: &[Cause]) -> Vec<Cause> {
+        module::causes(old, new, known, &self.budget)
     }
 
     /// A method is a function, and is compared as one. What is left is which function a name stands for.

@@ -7,6 +7,7 @@ mod entity_facts;
 mod explore;
 mod fields;
 mod lint;
+pub mod module;
 mod moves;
 mod options;
 mod proof;
@@ -94,6 +95,10 @@ fn entities<'a>(
             None if new.unknown_kinds.contains(&id.kind) => _ = missing_sections.insert(id.kind),
             None => gone.push(before),
         }
+    }
+
+    if let Some((old, new)) = module::Version::of(old).zip(module::Version::of(new)) {
+        causes.extend(comparison.modules(old, new, &causes));
     }
 
     let mut successors = moves::Successors::new(old, new);

@@ -2,6 +2,7 @@
 //!
 //! They hold secrets, so nothing here can be printed, and no error quotes them.
 
+mod callers;
 pub mod conform;
 mod evaluation;
 mod gaps;
@@ -15,6 +16,7 @@ mod tree;
 mod workspace;
 mod yaml;
 
+pub use callers::{CallBlock, Caller, ModuleCall, Pin};
 pub use evaluation::{ANY_KEY, Basis, Evaluate, Program, Run, Way};
 pub use instance::{FormerName, Instance, Owner, Role, Selector, address};
 pub use place::{Place, intended, member_node};

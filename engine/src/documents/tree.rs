@@ -8,7 +8,7 @@ use crate::model::{Name, Path, Segment};
 /// In an object with no more members than this, looking at each is as quick as a search.
 const FEW_MEMBERS: usize = 32;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Position {
     /// An index into the files that were read.
     pub file: u32,

@@ -1,8 +1,10 @@
 //! What a set of users' files holds.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
-use super::{FieldUse, FormerName, Instance, Position, Program, Read, Selector, Text, decode};
+use super::{Caller, FieldUse, FormerName, Instance, Position, Program, Read, Selector, Text, decode};
 use crate::budget::Budget;
 use crate::read::File;
 
@@ -14,6 +16,9 @@ pub struct Workspace {
     /// By the present address, latest first.
     pub former_names: HashMap<String, Vec<FormerName>>,
     pub field_uses: Vec<FieldUse>,
+    /// Where the schema is a module, the root modules that call it, and the calls that were taken for another's.
+    pub callers: Vec<Caller>,
+    pub skipped_calls: BTreeSet<String>,
     /// The addresses of the modules that are called, and whose code is not among the files.
     pub absent_modules: Vec<String>,
     /// Where the format's own tool puts such modules.

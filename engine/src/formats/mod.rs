@@ -2,6 +2,7 @@
 
 mod crd;
 mod differences;
+mod folders;
 mod helm;
 mod json_schema;
 mod keywords;
@@ -13,6 +14,7 @@ mod table;
 pub mod terraform;
 
 pub use differences::Differences;
+pub use folders::{Folders, folders_of, pack_folder, within_folders};
 pub use projects::{BumpError, Bumps, LockedVersion, Projects, Requirements, VersionBump};
 pub use reader::{
     InstalledDocuments, Neighbours, ReadError, Reader, Recognition, Rewriting, Rewritten, Substance,

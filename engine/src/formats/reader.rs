@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::Folders;
 use crate::apply::{EditLog, Upgrade};
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Text, Tree, Unreadable, Workspace};
@@ -50,6 +51,11 @@ pub trait Reader: Sync {
 
     /// One upload that stands for a folder with these files, if they are a schema of this format.
     fn pack(&self, _files: &[File], _: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
+        None
+    }
+
+    /// One upload that stands for a folder and the others that its files name, if it is a schema of this format.
+    fn pack_folder(&self, _: &Folders, _: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
         None
     }
 

@@ -2,7 +2,10 @@
 
 use strum::VariantArray;
 
-use super::{Differences, Format, Neighbours, ReadError, Reader, Recognition, Substance, differences};
+use super::{
+    Differences, Format, Neighbours, ReadError, Reader, Recognition, Substance, differences, folders_of,
+    pack_folder,
+};
 use crate::budget::Budget;
 use crate::model::Schema;
 use crate::read::{self, Content, File};
@@ -86,14 +89,17 @@ pub fn pack(files: &[File], budget: &Budget) -> Result<Vec<u8>, ReadError> {
     let unpacked = if files.is_empty() { ReadError::EmptyFolder } else { ReadError::NoSchemaInFolder };
     let marked = marking(&|name| files.iter().any(|file| file.name == name));
     marked
-        .into_iter()
-        .chain(Format::readers())
-        .find_map(|reader| reader.pack(files, budget))
+        .and_then(|reader| reader.pack(files, budget))
+        .or_else(|| pack_folder(&folders_of(files, ""), budget))
+        .or_else(|| Format::readers().find_map(|reader| reader.pack(files, budget)))
         .unwrap_or(Err(unpacked))
 }
 
 /// One upload that stands for a file, which is named without its folder, and for those beside it that it needs.
 pub fn gather(file: File, neighbours: &Neighbours, budget: &Budget) -> Result<Vec<u8>, ReadError> {
+    if pack_folder(&folders_of(std::slice::from_ref(&file), ""), budget).is_some() {
+        return Err(ReadError::NotASchema { found: "one file of a module", advice: "give its folder" });
+    }
     let gathered = Format::VARIANTS.iter().find_map(|&format| {
         let upload = format.reader().gather(&file, neighbours, budget)?;
         let found = Source::open(&file.bytes, &Hints::default(), budget).ok()?.format;
@@ -108,6 +114,12 @@ fn detect(content: &Content, given: Option<Format>, budget: &Budget) -> Result<F
         && document.is_object()
     {
         document.keys()?;
+    }
+    // An archive may hold the files of several formats, as a module holds manifests or a chart.
+    if let (Content::Tree(_), Some(given)) = (content, given)
+        && given.reader().recognise(content, false, budget).is_some()
+    {
+        return Ok(given);
     }
     let mut likely = None;
     for &format in Format::VARIANTS {

@@ -27,6 +27,7 @@ pub enum Format {
     Crd,
     JsonSchema,
     Helm,
+    TerraformModule,
 }
 
 display_as_serialized!(Format);
@@ -40,6 +41,7 @@ impl Format {
     pub fn reader(self) -> &'static dyn Reader {
         match self {
             Self::Terraform => &terraform::Terraform,
+            Self::TerraformModule => &terraform::TerraformModule,
             Self::Pulumi => &pulumi::Pulumi,
             Self::Crd => CRD,
             Self::JsonSchema => &json_schema::JsonSchema { hosts: &[&terraform::Terraform] },

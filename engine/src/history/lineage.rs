@@ -72,9 +72,15 @@ pub fn chain_entity_moves(causes: &mut [Cause], steps: &[LoggedStep], new: &Sche
             && let Some(cause) = causes.iter_mut().find(is_removal)
         {
             let evidence = vec![Evidence::Releases(hops)];
-            cause.change.detail =
-                EntityMoved { to: to.entity.name, confidence, evidence, notice: None, api_version: None }
-                    .into();
+            cause.change.detail = EntityMoved {
+                to: to.entity.name,
+                confidence,
+                evidence,
+                notice: None,
+                api_version: None,
+                address: None,
+            }
+            .into();
         }
     }
 }

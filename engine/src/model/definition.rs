@@ -116,6 +116,11 @@ pub enum FaultKind {
         problem: String,
     },
     RuleTooDeep,
+    ModuleRefused(String),
+    /// A variable's default fails one of its validations.
+    DefaultRefused {
+        rule: String,
+    },
     RulesIgnored {
         first_minor_with_rules: u32,
     },

@@ -6,6 +6,7 @@ mod definition;
 mod entity;
 mod graph;
 mod judgement;
+pub mod module;
 mod moves;
 mod node;
 mod not_checked;

@@ -35,6 +35,15 @@ pub enum Evidence {
     },
     /// Templates print both between the same text.
     SamePlace,
+    SameDescription,
+    /// Two outputs give the same expression.
+    SameExpression,
+    /// Two variables are passed to the same argument of a resource.
+    SameArgument,
+    /// Two resources have this share of their arguments in common.
+    SameSettings {
+        percent: u8,
+    },
     TargetIsNew,
     DeprecatedBesideTarget,
     /// The provider filled in both while they stood side by side, and no longer fills in the target.

@@ -53,6 +53,10 @@ pub enum NotChecked {
     Unevaluated(Exhausted),
     UnknownImmutableValues(usize),
     RemoteModules(BTreeSet<String>),
+    /// A module makes these calls of modules whose code did not come with it.
+    UnseenChildren(BTreeSet<String>),
+    /// These calls were not taken for calls of the module at hand.
+    OtherCalls(BTreeSet<String>),
     UnreachedDirectories(BTreeSet<String>),
     /// The source of a provider, at one version, told nothing.
     ProviderSource {

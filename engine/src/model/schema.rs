@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::module::Module;
 use super::{
     Digest, Entity, EntityId, EntityKind, Fact, Field, Name, Named, Node, NotChecked, Path, Semantics,
     Shapes, Side,
@@ -16,6 +17,8 @@ pub struct Schema {
     pub entities: BTreeMap<EntityId, Entity>,
     /// API versions that are defined but not served.
     pub dormant: BTreeMap<EntityId, Entity>,
+    /// Set if the schema is a module, whose variables and outputs are its one entity.
+    pub module: Option<Box<Module>>,
     pub shapes: Shapes,
     pub semantics: &'static dyn Semantics,
     /// What this file can show. Where a fact is not shown, silence about it means nothing.
@@ -44,6 +47,7 @@ impl Schema {
             address: None,
             entities,
             dormant: BTreeMap::new(),
+            module: None,
             shapes,
             semantics,
             shows,
@@ -71,7 +75,9 @@ impl Schema {
         let same_templates = |(a, b): (&Entity, &Entity)| {
             a.templated.as_ref().zip(b.templated.as_ref()).is_none_or(|(a, b)| a.same_content(b))
         };
+        let code = |schema: &Self| schema.module.as_ref().map(|module| module.digest);
         digests(self).eq(digests(other))
+            && code(self) == code(other)
             && self.entities.values().zip(other.entities.values()).all(same_templates)
     }
 

@@ -98,6 +98,10 @@ pub enum Reason {
 }
 
 impl Reason {
+    pub fn failed_rule(&self) -> Option<&QuotedRule> {
+        if let Self::Invalid(Invalidity::FailsRule(rule)) = self { Some(rule) } else { None }
+    }
+
     /// Whether it stands for a document that could not be validated at all.
     pub fn is_doubt(&self) -> bool {
         matches!(self, Self::Unchecked(_) | Self::Invalid(Invalidity::NoValidator))
@@ -110,6 +114,8 @@ pub enum Mistype {
         found: &'static str,
         expected: String,
     },
+    /// Each part has a type that would do, and together they do not.
+    Unconvertible,
     BlockAsAttribute,
     AttributeAsBlock,
     /// An expression indexes it, or names a part of it, in a way that its type does not allow.
@@ -122,6 +128,7 @@ pub enum Invalidity {
     Described(String),
     NoAlternative,
     RepeatedItem,
+    Null,
     /// It must have this format, of which only an outline is known.
     Format(&'static str),
     FailsRule(QuotedRule),

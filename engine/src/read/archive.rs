@@ -17,6 +17,22 @@ pub fn is_archive(bytes: &[u8]) -> bool {
         .is_some_and(|(fields, rest)| rest.starts_with(MAGIC) && fields.contains(&0))
 }
 
+/// An archive that depends on nothing but the names and contents of the files.
+pub fn pack(files: impl Iterator<Item = File>) -> Result<Vec<u8>, InputError> {
+    const READABLE: u32 = 0o644;
+    let write = || {
+        let mut archive = tar::Builder::new(Vec::new());
+        for file in files {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(file.bytes.len() as u64);
+            header.set_mode(READABLE);
+            archive.append_data(&mut header, &file.name, &file.bytes[..])?;
+        }
+        archive.into_inner()
+    };
+    write().map_err(|cause| InputError::Compression { codec: "tar", cause })
+}
+
 /// Its plain files, in order of name. Links, sparse files and names with `..` are left out, so all the files
 /// together are smaller than the archive, and lie within it.
 pub fn files(bytes: &[u8]) -> Result<Vec<File>, InputError> {

@@ -73,13 +73,15 @@ impl From<Cause> for Finding {
     fn from(cause: Cause) -> Self {
         let wording = sentences::wording(&cause.change);
         let (rule, message) = (cause.rule(), sentences::message(&cause, &wording));
+        // A variable and an output may have one name.
+        let side = if cause.is_about_output() { "output " } else { "" };
         let Cause { entity, change, .. } = cause;
         let path = cause.module.unwrap_or_else(|| cause.path.to_string());
         let target = wording.target.as_ref();
         Self {
             rule,
             severity: change.severity,
-            fingerprint: fingerprint(rule, &entity, &path),
+            fingerprint: fingerprint(rule, &entity, &format!("{side}{path}")),
             entity,
             path,
             other_paths: cause.other_paths.iter().map(ToString::to_string).collect(),

@@ -43,6 +43,7 @@ fn own_wording(change: &Change) -> Wording {
 pub fn message(cause: &Cause, wording: &Wording) -> String {
     let opening = match wording.opening {
         Opening::Nothing => String::new(),
+        _ if cause.is_about_output() => format!("The output `{}` ", cause.path),
         _ if !cause.path.is_empty() => format!("`{}` ", cause.path),
         Opening::PlaceInDocument if cause.entity.kind == EntityKind::Root => "The document ".to_owned(),
         Opening::Place | Opening::PlaceInDocument => format!("This {} ", cause.entity.kind.noun()),
@@ -102,6 +103,10 @@ pub fn evidence(evidence: &Evidence) -> String {
             format!("{percent}% of their attributes have the same names")
         }
         Evidence::SamePlace => "the templates use both at the same place".to_owned(),
+        Evidence::SameDescription => "both have the same description".to_owned(),
+        Evidence::SameExpression => "both give the same expression".to_owned(),
+        Evidence::SameArgument => "both are passed to the same argument".to_owned(),
+        Evidence::SameSettings { percent } => format!("{percent}% of their arguments are the same"),
         Evidence::TargetIsNew => "the target is new".to_owned(),
         Evidence::TookOver => {
             "the names are similar, and the provider no longer fills in the target".to_owned()
@@ -161,6 +166,16 @@ pub fn not_checked(limit: &NotChecked) -> String {
         NotChecked::RemoteModules(calls) => {
             format!("Remote modules that are not installed: {}.", listed(calls))
         }
+        NotChecked::UnseenChildren(calls) => {
+            format!(
+                "The code of these children was not given, so what they hold was not compared: {}.",
+                listed(calls)
+            )
+        }
+        NotChecked::OtherCalls(calls) => format!(
+            "These were not taken for calls of this module, and `--call` (`call=`) names those that are: {}.",
+            listed(calls)
+        ),
         NotChecked::UnreachedDirectories(dirs) => {
             format!("Directories that no root module reaches: {}.", listed(dirs))
         }

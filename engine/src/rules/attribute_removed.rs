@@ -24,6 +24,8 @@ pub enum AttributeRemoved {
     Refused,
     /// The same, and Helm adds it to the values of every dependency.
     AlwaysGiven,
+    /// A module took any key here, and its type now drops this one.
+    Dropped,
     /// It moved at its shortest path, and has no such target at this one.
     WithoutTarget,
     /// A document holds a key that no change explains.
@@ -80,6 +82,9 @@ impl Definition for AttributeRemoved {
                 .fix(
                     "Have the schema declare `global`. Until then, pass `--skip-schema-validation` to Helm.",
                 ),
+            Self::Dropped => Wording::new("is not among the keys that the new type declares")
+                .because("the call stays valid, and its value is dropped")
+                .fix("Set only the keys that the new version declares."),
             Self::WithoutTarget => Wording::new("was removed"),
             Self::UnknownKey => Wording::new("is not known to the new version"),
             Self::UnknownAttribute => Wording::new("can no longer be read this way"),

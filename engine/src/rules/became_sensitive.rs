@@ -11,7 +11,7 @@ impl Definition for BecameSensitive {
     const DOC: Doc = Doc {
         id: "became-sensitive",
         meaning: "An output is now treated as a secret.",
-        hurts: "In Terraform it breaks root outputs that pass it on, which fail at plan. In Pulumi it is a warning.",
+        hurts: "In Terraform it breaks root outputs that pass it on, and a `for_each` over it, which fail at plan. In Pulumi it is a warning.",
         example: "`connection_string` is now sensitive.",
         remedy: "Mark the outputs that pass it on as sensitive too.",
     };
@@ -29,6 +29,9 @@ impl Definition for BecameSensitive {
         let Encounter::Read(reference) = encounter else { return None };
         if reference.purpose == Purpose::PlainOutput {
             return Impact::as_found_if(reference.passes_change || reference.holds_change);
+        }
+        if reference.purpose == Purpose::Keys {
+            return Impact::as_found_if(reference.passes_change);
         }
         reference.passes_change.then_some(Impact::Rated(Severity::Warning))
     }

@@ -1,6 +1,7 @@
+use super::wording::authors_message;
 use super::{Definition, Doc, Encounter, Impact, Nature, Wording};
 use crate::documents::Form;
-use crate::model::{Affects, Bounds, Enforcement, Name, Reason, Severity};
+use crate::model::{Affects, Bounds, Enforcement, Invalidity, Name, QuotedRule, Reason, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ConstraintTightened {
@@ -14,6 +15,12 @@ pub enum ConstraintTightened {
     /// A format that gives numbers a range.
     NumberFormat(&'static str),
     Condition(Condition),
+    /// A module's variable has a new validation, perhaps in place of this earlier condition.
+    Validation {
+        rule: QuotedRule,
+        earlier: Option<String>,
+    },
+    NullRefused,
     /// No single place shows it, and a witness does.
     AsAWhole,
     /// A document has too many or too few items, and no change explains that.
@@ -63,6 +70,12 @@ impl Definition for ConstraintTightened {
     fn meets(&self, encounter: Encounter) -> Option<Impact> {
         match encounter {
             Encounter::Refused(Reason::ItemCount { .. }) => Some(Impact::AsFound),
+            Encounter::Refused(Reason::Invalid(Invalidity::Null)) => {
+                Impact::as_found_if(*self == Self::NullRefused)
+            }
+            Encounter::Refused(Reason::Invalid(Invalidity::FailsRule(failed))) => {
+                Impact::as_found_if(matches!(self, Self::Validation { rule, .. } if rule == failed))
+            }
             Encounter::Set(given) if given.value.form == Form::GeneratedBlocks => {
                 Some(Impact::Noted(Severity::Undecided, "how many blocks it generates is not known here"))
             }
@@ -87,6 +100,11 @@ impl Definition for ConstraintTightened {
                 .because(format!("the range of {format}, which Kubernetes enforces from 1.36 on"))
                 .after(format),
             Self::Condition(condition) => condition.wording(),
+            Self::Validation { rule, earlier } => {
+                Wording::new(format!("must pass `{}`{}", rule.source, authors_message(rule)))
+                    .showing(earlier.as_deref().unwrap_or("no validation"), &rule.source)
+            }
+            Self::NullRefused => Wording::new("no longer takes null").fix("Pass a value."),
             Self::AsAWhole => Wording::new(NEW_CONDITIONS)
                 .fix("Compare your documents with the witness, which is now refused."),
             Self::Refused { count, allowed } => Wording::new(match allowed.max {

@@ -1,4 +1,4 @@
-use super::{Definition, Doc, Encounter, Impact, Nature, Wording};
+use super::{Definition, Doc, Encounter, Impact, LostAddress, Nature, Wording};
 use crate::model::{Affects, Name, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +10,8 @@ pub enum EntityRemoved {
     DroppedVersion { was_served: bool, was_stored: bool, storage_in: Option<String> },
     /// A named type that no entity used.
     UnusedType,
+    /// A resource of a module.
+    Address(LostAddress),
 }
 
 /// What became of an API version that was served.
@@ -29,7 +31,7 @@ impl Definition for EntityRemoved {
     const DOC: Doc = Doc {
         id: "entity-removed",
         meaning: "A resource, data source, function or other entity is gone.",
-        hurts: "Breaks every configuration that uses it and every state that holds it. A named type that nothing in the schema uses is a warning.",
+        hurts: "Breaks every configuration that uses it and every state that holds it. A named type that nothing in the schema uses is a warning. In a module, the plan destroys the resource in every caller, unless a `removed` block forgets it.",
         example: "The resource `orchard_legacy_lb` no longer exists.",
         remedy: "Stop using it, and remove it from state, before you upgrade.",
     };
@@ -41,12 +43,13 @@ impl Definition for EntityRemoved {
                 Severity::Warning
             }
             Self::DroppedVersion { .. } | Self::InUse { .. } => Severity::Breaking,
+            Self::Address(lost) => lost.severity(),
         }
     }
 
     fn affects(&self) -> &'static [Affects] {
         match self {
-            Self::DroppedVersion { .. } => &[Affects::State],
+            Self::DroppedVersion { .. } | Self::Address(_) => &[Affects::State],
             Self::InUse { .. } | Self::UnusedType => &[],
         }
     }
@@ -79,6 +82,7 @@ impl Definition for EntityRemoved {
                 .because(WHILE_STORED)
                 .fix(MIGRATE)
             },
+            Self::Address(lost) => lost.wording(),
             Self::UnusedType => Wording::new("was removed; nothing in the schema used it")
                 .fix("Stop naming this class in your code."),
         }

@@ -1,6 +1,6 @@
 use super::{Definition, Doc, Encounter, GivenValue, Impact, Listing, Nature, Wording};
 use crate::documents::Role;
-use crate::model::{Affects, Enforcement, Reason, Severity, Side};
+use crate::model::{Affects, Enforcement, Invalidity, Reason, Severity, Side};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum EnumNarrowed {
@@ -36,6 +36,8 @@ impl Definition for EnumNarrowed {
     fn meets(&self, encounter: Encounter) -> Option<Impact> {
         match encounter {
             Encounter::Refused(Reason::NotListed(_)) => Some(Impact::AsFound),
+            // A module's validation lists the values.
+            Encounter::Refused(Reason::Invalid(Invalidity::FailsRule(_))) => Some(Impact::AsFound),
             Encounter::Set(given) => self.meets_value(given),
             _ => None,
         }

@@ -43,6 +43,7 @@ fn describe(invalidity: &Invalidity) -> String {
     match invalidity {
         Invalidity::Described(predicate) => predicate.clone(),
         Invalidity::NoAlternative => "matches none of its alternatives".to_owned(),
+        Invalidity::Null => "must not be null".to_owned(),
         Invalidity::RepeatedItem => "holds the same item or key twice".to_owned(),
         Invalidity::Format(format) => format!("must have the format {format}, which is not checked in full"),
         Invalidity::FailsRule(rule) => format!("fails the rule `{}`{}", rule.source, authors_message(rule)),

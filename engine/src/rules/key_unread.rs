@@ -10,8 +10,8 @@ pub struct KeyUnread {
 impl Definition for KeyUnread {
     const DOC: Doc = Doc {
         id: "key-unread",
-        meaning: "A values file sets a key that neither version of the chart reads.",
-        hurts: "A warning: Helm ignores it without a word, so whatever it was meant to do does not happen.",
+        meaning: "A values file sets a key that neither version of the chart reads, or a call passes one that both versions of the module drop.",
+        hurts: "A warning: it is ignored without a word, so whatever it was meant to do does not happen.",
         example: "`replicaCuont` is set, and the chart reads `replicaCount`.",
         remedy: "Mend its name or its indentation, or remove it.",
     };

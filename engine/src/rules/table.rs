@@ -90,6 +90,7 @@ rules! {
     ConstraintLoosened,
     CelRuleAdded,
     DefaultChanged,
+    NullChanged,
     BecameImmutable,
     BecameMutable,
     BecameAtomic,
@@ -99,6 +100,8 @@ rules! {
     StateVersionChanged,
     DefinitionChanged,
     PlatformNarrowed,
+    RequirementRaised,
+    ChildChanged,
     TemplateRefuses,
     WorkloadChanged,
     TemplateUnfollowed,
@@ -167,6 +170,8 @@ impl From<FaultKind> for Detail {
             FaultKind::TooLargeToApply { bytes, limit } => SchemaInvalid::TooLarge { bytes, limit }.into(),
             FaultKind::UndefinedField { rule, field } => CelUndefinedField { rule, field }.into(),
             FaultKind::RuleRefused { rule, problem } => CelInvalid::Refused { rule, problem }.into(),
+            FaultKind::ModuleRefused(cause) => SchemaInvalid::ModuleRefused(cause).into(),
+            FaultKind::DefaultRefused { rule } => SchemaInvalid::DefaultRefused { rule }.into(),
             FaultKind::RuleTooDeep => CelInvalid::TooDeep.into(),
             FaultKind::RulesIgnored { first_minor_with_rules } => {
                 NotEnforced { first_minor_with_rules }.into()

@@ -188,6 +188,9 @@ impl Retyping {
             Self::Refused(Mistype::Value { found, expected }) => {
                 Wording::new(format!("is {found}, which does not convert to {expected}"))
             }
+            Self::Refused(Mistype::Unconvertible) => {
+                Wording::new("has parts that do not convert to one type")
+            }
             Self::Refused(Mistype::BlockAsAttribute) => Wording::new("is a block, and is assigned with `=`"),
             Self::Refused(Mistype::AttributeAsBlock) => {
                 Wording::new("must be assigned with `=`, and is written as a block")

@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use crate::apply::impact::{Options, choose_calls};
 use crate::budget::Budget;
+use crate::documents::Workspace;
 use crate::formats::Format;
 use crate::history::Step;
 use crate::model::{Name, Schema};
+use crate::read::File;
 use crate::report::Report;
 
 /// The server answers from its database, and the command line by asking a server. A subject is `namespace/name`.
@@ -93,5 +96,12 @@ impl SchemaPair {
             return Err(FormatsDiffer { from: old.format, to: new.format });
         }
         Ok(Self { format: old.format, old: old.schema, new: new.schema })
+    }
+
+    /// What users' files hold. Of the module calls among them, only those of this module are kept.
+    pub fn read_documents(&self, files: &[File], options: &Options, budget: &Budget) -> Workspace {
+        let mut workspace = self.format.reader().read_documents(files, budget);
+        choose_calls(&mut workspace, [&self.old, &self.new], &options.calls);
+        workspace
     }
 }

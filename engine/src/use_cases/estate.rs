@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::Loaded;
+use super::{Loaded, SchemaPair};
 use crate::apply::Upgrade;
 use crate::apply::impact::{Options, assess};
 use crate::budget::Budget;
@@ -26,7 +26,8 @@ pub struct Estate {
 
 impl Estate {
     pub fn new(Loaded { format, schema }: Loaded, files: &[File], options: Options, budget: &Budget) -> Self {
-        let documents = (!files.is_empty()).then(|| format.reader().read_documents(files, budget));
+        let today = SchemaPair { format, old: schema.clone(), new: schema.clone() };
+        let documents = (!files.is_empty()).then(|| today.read_documents(files, &options, budget));
         let used = documents.as_ref().map(|documents| {
             Upgrade::new(&schema, &schema, &[documents], &options.comparison, budget)
                 .entities()
@@ -38,6 +39,10 @@ impl Estate {
 
     /// The names of the entities whose changes may matter: those in use, and the other API versions of their objects.
     pub fn watched(&self) -> Option<BTreeSet<Name>> {
+        // A module's changes also stand under the names of its resources and providers.
+        if self.schema.module.is_some() {
+            return None;
+        }
         let (used, families) = (self.used.as_ref()?, self.families());
         let siblings = self.schema.entities.iter().chain(&self.schema.dormant).filter(|(_, entity)| {
             entity.api_version.as_ref().is_some_and(|version| families.contains(&version.family))

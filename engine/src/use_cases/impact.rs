@@ -14,7 +14,7 @@ pub fn impact(
     options: &Options,
     budget: &Budget,
 ) -> Analysis {
-    let read = |files| pair.format.reader().read_documents(files, budget);
+    let read = |files| pair.read_documents(files, options, budget);
     let edited = (!edited.is_empty()).then(|| read(edited));
     assess(&pair.old, &pair.new, &read(documents), edited.as_ref(), options, budget)
 }

@@ -43,11 +43,59 @@ impl Constraint {
         if let Some(exact) = self.exact() {
             return self.allows(exact);
         }
-        let excluded: BTreeSet<&Version> =
-            self.0.iter().filter(|term| term.operator == "!=").map(|term| &term.version).collect();
+        let excluded = self.excluded();
         let floor = self.0.iter().filter_map(Term::floor).max().unwrap_or(Version::new(0, 0, 0));
         let mut upwards = (floor.patch..=u64::MAX).map(|patch| Version::new(floor.major, floor.minor, patch));
         upwards.find(|version| !excluded.contains(version)).is_some_and(|lowest| self.allows(&lowest))
+    }
+
+    /// A version that it allows and `later` does not, if there is one.
+    pub fn lost_in(&self, later: &Self) -> Option<Version> {
+        let mut points: Vec<Version> = self.turning_points().chain(later.turning_points()).collect();
+        points.sort();
+        self.allowed_among(&points).difference(&later.allowed_among(&points)).next().copied().cloned()
+    }
+
+    /// Each term but `!=` allows one stretch of the sorted versions, so no version is held against every term.
+    fn allowed_among<'v>(&self, mut sorted: &'v [Version]) -> BTreeSet<&'v Version> {
+        for term in self.0.iter().filter(|term| term.operator != "!=") {
+            if !term.operator.starts_with('<') {
+                let is_too_low = |version: &Version| *version <= term.version && !term.allows(version);
+                sorted = &sorted[sorted.partition_point(is_too_low)..];
+            }
+            sorted = &sorted[..sorted.partition_point(|version| term.allows(version))];
+        }
+        let (excluded, is_exact) = (self.excluded(), self.exact().is_some());
+        sorted
+            .iter()
+            .filter(|version| (is_exact || version.pre.is_empty()) && !excluded.contains(version))
+            .collect()
+    }
+
+    fn excluded(&self) -> BTreeSet<&Version> {
+        self.0.iter().filter(|term| term.operator == "!=").map(|term| &term.version).collect()
+    }
+
+    /// The same without the lower bounds that a higher one makes needless.
+    pub fn simplified(&self) -> Self {
+        let is_floor = |term: &&Term| matches!(term.operator, ">=" | "~>");
+        let highest = self.0.iter().filter(is_floor).max_by_key(|term| (&term.version, term.operator));
+        Self(self.0.iter().filter(|term| term.operator != ">=" || Some(*term) == highest).cloned().collect())
+    }
+
+    /// The versions at which what it allows may change.
+    fn turning_points(&self) -> impl Iterator<Item = Version> {
+        let named = self.0.iter().map(|term| term.version.clone()).chain([Version::new(0, 0, 0)]);
+        named.flat_map(|version| {
+            let Version { major, minor, patch, .. } = version;
+            [
+                Version::new(major, minor, patch),
+                Version::new(major, minor, patch.saturating_add(1)),
+                Version::new(major, minor.saturating_add(1), 0),
+                Version::new(major.saturating_add(1), 0, 0),
+                version,
+            ]
+        })
     }
 
     pub fn and(&self, other: &Self) -> Self {
@@ -199,6 +247,21 @@ mod tests {
                 .into_iter()
                 .any(is_satisfiable)
         );
+    }
+
+    #[test]
+    fn a_constraint_that_narrows_loses_a_version() {
+        let lost = |old: &str, new: &str| {
+            let [old, new] = [old, new].map(|text| text.parse::<Constraint>().unwrap());
+            old.lost_in(&new).map(|version| version.to_string())
+        };
+        assert_eq!(lost(">= 1.0", ">= 1.5.7").as_deref(), Some("1.0.0"));
+        assert_eq!(lost(">= 4.0", "~> 4.0").as_deref(), Some("5.0.0"));
+        assert_eq!(lost("~> 4.0", "~> 4.0.0").as_deref(), Some("4.1.0"));
+        assert_eq!(lost("> 1, <= 3, != 1.0.1", "< 3, != 1.0.1").as_deref(), Some("3.0.0"));
+        assert_eq!(lost(">= 2", ">= 2, != 2.4").as_deref(), Some("2.4.0"));
+        assert_eq!(lost("2.0.0-rc1", ">= 1").as_deref(), Some("2.0.0-rc1"));
+        assert_eq!([lost("~> 4.2", ">= 4.0, < 6"), lost(">= 4, < 5", "~> 4.0")], [None, None]);
     }
 
     #[test]

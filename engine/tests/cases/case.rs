@@ -58,6 +58,7 @@ pub struct Options {
     pub api_versions: Option<[String; 2]>,
     pub show_values: bool,
     pub allow_empty: bool,
+    pub calls: Vec<String>,
     /// The files were found in a folder, and not named.
     pub in_folder: bool,
     /// Only the findings of these are held against `expect`.

@@ -35,6 +35,7 @@ pub fn report(case: &Case) -> Report {
                 [&case.documents, &case.edited].map(|given| files(given, options.in_folder));
             let options = impact::Options {
                 allow_empty: options.allow_empty,
+                calls: options.calls.iter().cloned().map(impact::CallChoice::Named).collect(),
                 ..impact::Options::new(platform, options.show_values)
             };
             use_cases::impact(&pair, &documents, &edited, &options, budget).into()
@@ -85,9 +86,11 @@ fn files(contents: &BTreeMap<String, Value>, is_found: bool) -> Vec<File> {
 
 /// An object whose keys make a whole folder stands for that folder.
 fn upload(schema: &Value) -> Vec<u8> {
-    let folder =
-        schema.as_object().filter(|files| formats::is_whole_folder(&|name| files.contains_key(name)));
-    let Some(folder) = folder else { return text(schema).into() };
+    let is_folder = |files: &&serde_json::Map<String, Value>| {
+        formats::is_whole_folder(&|name| files.contains_key(name))
+            || files.keys().any(|name| PROJECTS.is_code(name))
+    };
+    let Some(folder) = schema.as_object().filter(is_folder) else { return text(schema).into() };
     let files: Vec<File> = folder.iter().map(|(name, content)| File::new(name, text(content))).collect();
     formats::pack(&files, &Budget::default()).unwrap()
 }

@@ -3,6 +3,7 @@
 //! A document is held against the new version (`refusals`), and then against the changes that refuse nothing (`notices`).
 
 mod belonging;
+mod calls;
 mod evaluated;
 mod field_uses;
 mod gaps;
@@ -18,6 +19,7 @@ mod stored;
 mod tally;
 mod templated;
 
+pub use calls::{CallChoice, choose_calls};
 pub use reads::Resolution;
 
 use self::belonging::Unknowns;
@@ -40,6 +42,8 @@ pub struct Options {
     pub show_values: bool,
     /// Pass even if nothing was checked, or something of the schema's own provider or group was skipped.
     pub allow_empty: bool,
+    /// For a module, the calls of it. With none they are recognised.
+    pub calls: Vec<CallChoice>,
 }
 
 impl Options {
@@ -47,7 +51,7 @@ impl Options {
         Self {
             comparison: compare::Options { platform, ..Default::default() },
             show_values,
-            allow_empty: false,
+            ..Self::default()
         }
     }
 }
@@ -84,6 +88,7 @@ pub fn assess(
     assessment.tally.evaluation_limit = evaluators.iter().flatten().find_map(|one| one.limit_reached());
     reads::check(edited.unwrap_or(documents), &upgrade, &mut assessment.tally);
     field_uses::check(edited.unwrap_or(documents), &upgrade, &mut assessment.tally);
+    calls::check(documents, edited, &upgrade, &mut assessment.tally, budget);
     if !options.allow_empty {
         assessment.tally.require_a_check();
     }
@@ -214,6 +219,9 @@ impl<'a> Assessment<'a> {
                 self.refusals.is_same_schema,
                 self.budget,
             ));
+        } else if changes.id.kind == EntityKind::Module {
+            hits.extend(calls::hits(self.upgrade, changes, instance, self.budget));
+            hits.extend(notices::of_attributes(self.upgrade, changes, instance, earlier.is_some()));
         } else if changes.new.is_some() {
             hits.extend(self.refusals.hits(changes, instance, earlier));
             hits.extend(notices::of_attributes(self.upgrade, changes, instance, earlier.is_some()));

@@ -36,7 +36,7 @@ impl<'s> Resolution<'s> {
         let (mut fields, mut node) = (Vec::new(), root);
         for (index, access) in accesses.iter().enumerate() {
             let next = match (node.kind(), &access.key) {
-                (Kind::Any | Kind::Tuple { .. } | Kind::Union(_), _) => break,
+                (Kind::Any | Kind::Foreign(_) | Kind::Tuple { .. } | Kind::Union(_), _) => break,
                 (Kind::Object(_), Some(Segment::Field(name))) => {
                     fields.push((index, name.clone()));
                     member_node(node, name).ok_or(Reason::UnknownAttribute)

@@ -15,7 +15,7 @@ use crate::documents::{
     Purpose, Read, ReadFile, Role, Selector, Tree, Usage, Workspace,
 };
 use crate::model::{Affects, EntityId, EntityKind, Kind, NotChecked, Path, Scalar, Severity};
-use crate::rules::{NothingChecked, Rule};
+use crate::rules::{Impact, NothingChecked, Rule};
 
 pub struct Tally<'t> {
     upgrade: &'t Upgrade<'t>,
@@ -28,6 +28,7 @@ pub struct Tally<'t> {
     /// How many instances each other provider or kind has.
     skipped: BTreeMap<String, usize>,
     absent_modules: BTreeSet<String>,
+    skipped_calls: BTreeSet<String>,
     modules_installed_in: &'static str,
     /// That of the open workspace.
     installed_by: HashMap<u32, InstallingCall>,
@@ -51,6 +52,7 @@ impl<'t> Tally<'t> {
             first_document: 0,
             skipped: BTreeMap::new(),
             absent_modules: BTreeSet::new(),
+            skipped_calls: BTreeSet::new(),
             modules_installed_in: "",
             installed_by: HashMap::default(),
             evaluation_limit: None,
@@ -64,6 +66,7 @@ impl<'t> Tally<'t> {
     pub fn open(&mut self, workspace: &Workspace) {
         self.first_document = self.documents.len();
         self.absent_modules.extend(workspace.absent_modules.iter().cloned());
+        self.skipped_calls.extend(workspace.skipped_calls.iter().cloned());
         self.modules_installed_in = workspace.modules_installed_in;
         self.installed_by.clone_from(&workspace.installed_by);
         self.has_checked = false;
@@ -191,6 +194,14 @@ impl<'t> Tally<'t> {
         self.record(changes.id, hit.place.clone(), hit, party, occurrence);
     }
 
+    /// A change that hits no value, but what stands at this place as a whole.
+    pub fn add_at(&mut self, at: Position, address: String, cause: &Cause, impact: Impact, usage: Usage) {
+        let hit = Hit::of(cause, impact, usage, Path::ROOT);
+        let occurrence = self.occurrence(at, address, &hit);
+        let party = if cause.change.hurts(Affects::State) { Affects::State } else { Affects::Config };
+        self.record(&cause.entity, Path::ROOT, hit, party, occurrence);
+    }
+
     fn document_at(&mut self, at: Position) -> &mut DocumentResult {
         &mut self.documents[self.first_document + at.file as usize]
     }
@@ -294,6 +305,9 @@ impl<'t> Tally<'t> {
                 addresses: self.absent_modules,
                 installed_in: self.modules_installed_in,
             });
+        }
+        if !self.skipped_calls.is_empty() {
+            not_checked.push(NotChecked::OtherCalls(self.skipped_calls));
         }
         not_checked.extend(self.evaluation_limit.map(NotChecked::Unevaluated));
         if self.unknown_immutable_values > 0 {

@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 
 use super::chart::METADATA;
 use crate::budget::{Budget, MIB};
-use crate::read::{Document, File, InputError};
+use crate::read::{Document, File, InputError, pack_archive};
 
 /// Helm's own limit.
 pub const MAX_UNPACKED: usize = 100 * MIB;
@@ -48,19 +48,8 @@ pub fn too_large() -> InputError {
 
 /// A tar archive that depends on nothing but the names and contents of the files.
 pub fn pack(files: &[File]) -> Result<Vec<u8>, InputError> {
-    const READABLE: u32 = 0o644;
-    let files = contents(files)?;
-    let write = || {
-        let mut archive = tar::Builder::new(Vec::new());
-        for file in &files {
-            let mut header = tar::Header::new_gnu();
-            header.set_size(file.bytes.len() as u64);
-            header.set_mode(READABLE);
-            archive.append_data(&mut header, format!("chart/{}", file.name), &file.bytes[..])?;
-        }
-        archive.into_inner()
-    };
-    write().map_err(|cause| InputError::Compression { codec: "tar", cause })
+    let placed = |file: File| File::new(format!("chart/{}", file.name), file.bytes);
+    pack_archive(contents(files)?.into_iter().map(placed))
 }
 
 /// One JSON object that is the same for a folder and its package, in which Helm respells the metadata.

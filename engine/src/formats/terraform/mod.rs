@@ -3,10 +3,12 @@
 mod evaluation;
 mod files;
 mod migration;
+mod module;
 mod requirements;
 mod schema;
 mod syntax;
 
+pub use module::TerraformModule;
 // For the command that installs providers to dump their schemas.
 pub use requirements::{Address, locked_providers};
 

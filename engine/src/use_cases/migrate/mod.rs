@@ -50,7 +50,7 @@ pub fn migrate(
     budget: &Budget,
 ) -> Migration {
     let reader = pair.format.reader();
-    let workspace = reader.read_documents(files, budget);
+    let workspace = pair.read_documents(files, options, budget);
     let upgrade = Upgrade::new(&pair.old, &pair.new, &[&workspace], &options.comparison, budget);
 
     let mut logs: Vec<EditLog> = files.iter().map(|_| EditLog::default()).collect();
@@ -87,7 +87,7 @@ pub fn migrate(
         documents.push(document);
     }
 
-    let result = reader.read_documents(&rewritten, budget);
+    let result = pair.read_documents(&rewritten, options, budget);
     let mut remaining = assess(&pair.old, &pair.new, &result, None, options, budget);
     note_obstacles(&mut remaining, files, &logs);
     for (document, log) in documents.iter_mut().zip(logs) {

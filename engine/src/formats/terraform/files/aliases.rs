@@ -59,7 +59,10 @@ struct Links<'m> {
     steps: Cell<usize>,
 }
 
-pub fn follow(modules: &Modules) -> Followed {
+/// What a reference reads, if it is to something that is looked for.
+pub type Target = fn(&[Accessor], ReadContext) -> Option<Traversal>;
+
+pub fn follow(modules: &Modules, target: Target) -> Followed {
     let (links, mut followed) = (Links::new(modules), Followed::default());
     for (dir, module) in modules.iter() {
         for (chain, reading) in &module.references().indirect {
@@ -71,7 +74,7 @@ pub fn follow(modules: &Modules) -> Followed {
                 // To pass a value on once more adds nothing to the reference that gave it.
                 if lead.hops < MAX_HOPS && (lead.own > 0 || reading.purpose != Purpose::Value) {
                     leads.extend(links.next(&lead));
-                    followed.traversals.extend(lead.end(*reading));
+                    followed.traversals.extend(lead.end(*reading, target));
                 }
             }
             if links.steps.get() > MAX_STEPS.max(steps_before) {
@@ -83,10 +86,11 @@ pub fn follow(modules: &Modules) -> Followed {
 }
 
 impl Lead<'_> {
-    /// Nothing is edited from here, since a holder may hold other things too.
-    fn end(self, reading: ReadContext) -> Option<(String, Traversal)> {
+    /// Nothing is edited by way of a holder, since that may hold other things too.
+    fn end(self, reading: ReadContext, target: Target) -> Option<(String, Traversal)> {
         let detour = Some(Detour { own: self.own, ..reading.detour? });
-        Some((self.dir.to_owned(), Traversal::of(&unwritten(self.chain), ReadContext { detour, ..reading })?))
+        let chain = if self.hops == 0 { self.chain } else { unwritten(self.chain) };
+        Some((self.dir.to_owned(), target(&chain, ReadContext { detour, ..reading })?))
     }
 }
 

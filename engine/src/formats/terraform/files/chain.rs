@@ -65,6 +65,13 @@ impl Traversal {
         Some(Self { entity, name, accesses: chain[skipped..].to_vec(), reading })
     }
 
+    /// The same for a reference to the outputs of a call, whose name it has.
+    pub fn of_call(chain: &[Accessor], reading: ReadContext) -> Option<Self> {
+        let [scope, call, accesses @ ..] = chain else { return None };
+        let (entity, name) = (EntityId::new(EntityKind::Module, ""), name_of(call)?.clone());
+        (name_of(scope)? == "module").then(|| Self { entity, name, accesses: accesses.to_vec(), reading })
+    }
+
     pub fn address(&self, module: &str) -> String {
         match self.entity.kind {
             EntityKind::Function => format!("provider::{}::{}", self.name, self.entity.name),

@@ -19,9 +19,11 @@ mod references;
 mod state;
 mod templates;
 
+pub use code::Block;
 pub use installed::counts_if_installed;
+pub use instances::written_address;
 pub use manifests::manifests;
-pub use modules::{Module, Sources};
+pub use modules::{Call, Module, Modules, Sources, directory, join};
 pub use patch::{Patch, Rewrite, move_arguments};
 pub use plan::replaced_paths;
 pub use program::may_give_inputs;

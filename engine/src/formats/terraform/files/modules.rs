@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
 
 use super::aliases::{self, Alias, Holder};
-use super::chain::{ReadContext, Repetition};
+use super::chain::{ReadContext, Repetition, Traversal};
 use super::code::{Block, Code, with_inner_blocks};
 use super::installed::{Installation, is_installed};
 use super::instances;
@@ -13,7 +13,7 @@ use super::program::Program;
 use super::project::is_test;
 use super::references::{References, TEMPLATE_VARIABLES, TemplateCall};
 use super::templates::Templates;
-use crate::documents::{Detour, Owner, Position, Purpose, Tree, Unreadable, Workspace};
+use crate::documents::{Detour, Owner, Position, Purpose, Read, Tree, Unreadable, Workspace};
 use crate::model::{EntityId, EntityKind, Name};
 
 /// Where tests lie, unless they lie beside the module that they test.
@@ -144,6 +144,26 @@ impl Modules {
         self.0.retain(|dir, _| is_kept(dir));
     }
 
+    /// What is read from each call, with the directory and the name of that call.
+    pub fn reads_of_outputs(&mut self, workspace: &mut Workspace) -> Vec<(String, Name, Read)> {
+        self.hide_outputs_of_children(&self.addresses());
+        let followed = aliases::follow(self, Traversal::of_call);
+        give_up_on(followed.abandoned, workspace);
+        let calls = self.iter().flat_map(|(dir, module)| module.calls().map(move |call| (dir, call)));
+        let repetitions: BTreeMap<_, _> =
+            calls.map(|(dir, call)| ((dir, call.name), call.repetition)).collect();
+        let read = |(dir, traversal): (String, Traversal)| {
+            let repetition = *repetitions.get(&(dir.as_str(), traversal.name.as_str()))?;
+            Some((dir, traversal.name.clone(), traversal.into_read("", None, repetition)))
+        };
+        followed.traversals.into_iter().filter_map(read).collect()
+    }
+
+    fn hide_outputs_of_children(&mut self, addresses: &BTreeMap<String, String>) {
+        let is_child = |dir: &str| addresses.get(dir).is_some_and(|address| !address.is_empty());
+        self.0.iter_mut().filter(|(dir, _)| is_child(dir)).for_each(|(_, child)| child.hide_outputs());
+    }
+
     /// A program that knows where each call leads. The workspace learns of the calls whose code was not given.
     fn link_calls<'a>(
         &self,
@@ -181,21 +201,15 @@ impl Modules {
         addresses
             .extend(installations.iter().rev().map(|copy| (copy.directory.clone(), copy.address.clone())));
         let address = |dir: &str| addresses.get(dir).map_or("", String::as_str);
-        self.0
-            .iter_mut()
-            .filter(|(dir, _)| !address(dir).is_empty())
-            .for_each(|(_, child)| child.hide_outputs());
+        self.hide_outputs_of_children(&addresses);
 
         let mut program = self.link_calls(installations, address, workspace);
         self.link_templates(templates, workspace);
-        let followed = aliases::follow(&self);
+        let followed = aliases::follow(&self, Traversal::of);
         for (dir, traversal) in followed.traversals {
             self.0.entry(dir).or_default().references.traversals.push(traversal);
         }
-        for at in followed.abandoned {
-            workspace.files[at.file as usize].recognised =
-                Err(Unreadable::at(at, "its references branch too often to be followed"));
-        }
+        give_up_on(followed.abandoned, workspace);
         let mut moves = Moves::default();
         for (dir, mut module) in self.0 {
             module.blocks_of("moved").for_each(|block| moves.add(address(&dir), &block.body));
@@ -352,6 +366,13 @@ impl Call<'_> {
     /// The directory that it names, unless that is remote or above the tree.
     pub fn local_target(&self, from: &str) -> Option<String> {
         self.is_local().then(|| join(from, &self.source.replace('\\', "/"))).flatten()
+    }
+}
+
+fn give_up_on(references: Vec<Position>, workspace: &mut Workspace) {
+    for at in references {
+        workspace.files[at.file as usize].recognised =
+            Err(Unreadable::at(at, "its references branch too often to be followed"));
     }
 }
 

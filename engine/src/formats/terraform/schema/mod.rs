@@ -6,6 +6,7 @@ mod release;
 mod selection;
 mod types;
 
+pub use conversions::Terraform as Conversions;
 pub use dump::read as read_dump;
 pub use release::read as read_release;
 pub use selection::provider_content;

@@ -1,0 +1,50 @@
+//! What the new version of a module does to those who call it.
+
+mod arguments;
+mod choice;
+mod needs;
+mod objects;
+
+pub use arguments::hits;
+pub use choice::{CallChoice, choose_calls};
+
+use foldhash::HashMap;
+
+use super::tally::Tally;
+use crate::apply::Upgrade;
+use crate::budget::Budget;
+use crate::compare::module::Version;
+use crate::documents::{Instance, ModuleCall, Workspace};
+
+/// Holds each call, and the root module around it, against what its arguments do not show.
+pub fn check(
+    documents: &Workspace,
+    edited: Option<&Workspace>,
+    upgrade: &Upgrade,
+    tally: &mut Tally,
+    budget: &Budget,
+) {
+    let Some((old, new)) = Version::of(upgrade.old).zip(Version::of(upgrade.new)) else { return };
+    let workspace = edited.unwrap_or(documents);
+    let written: HashMap<_, _> = workspace
+        .instances
+        .iter()
+        .map(|instance| ((instance.value.at, instance.address.as_str()), instance))
+        .collect();
+    let before: HashMap<&str, &Instance> =
+        documents.instances.iter().map(|instance| (instance.address.as_str(), instance)).collect();
+
+    let needs = needs::Raised::new(old, new);
+    let losses = objects::Losses::new(old, new, budget);
+    for caller in &workspace.callers {
+        for call @ ModuleCall { at, instance, .. } in &caller.calls {
+            let now = written.get(&(*at, instance.as_str())).copied();
+            let then = if edited.is_some() { before.get(instance.as_str()).copied() } else { now };
+            if call.block.is_none() {
+                tally.count_checked(*at);
+            }
+            needs.check(caller, call, tally);
+            losses.check(caller, call, [then, now], tally);
+        }
+    }
+}
