@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
+use schemagate_engine::read;
 use schemagate_engine::report::Waiver;
 use serde::Deserialize;
+
+use super::git::{self, Revision};
 
 const FILE_NAME: &str = "schemagate.toml";
 
@@ -25,12 +28,29 @@ pub fn get() -> &'static Config {
 }
 
 /// Reads the given file, or else the nearest one from here up to the top of the repository.
-pub fn load(given: Option<PathBuf>) -> Result<()> {
-    if let Some(path) = given.or_else(nearest) {
-        let config = read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        CONFIG.get_or_init(|| config);
+///
+/// A pull request must not have the token sent elsewhere, so a tracked file's server is the one that it had at `base`.
+pub fn load(given: Option<PathBuf>, base: Option<&str>) -> Result<()> {
+    let Some(path) = given.or_else(nearest) else { return Ok(()) };
+    let read = || parse(&std::fs::read(&path)?);
+    let mut config = read().with_context(|| format!("cannot read {}", path.display()))?;
+    if let Some(base) = base
+        && config.server.is_some()
+        && let Some((top, name)) = git::tracked(&path)
+    {
+        let server = server_at(base, &top, &name);
+        if server != config.server {
+            anstream::eprintln!("warning: the server in {FILE_NAME} is taken from the base revision");
+        }
+        config.server = server;
     }
+    CONFIG.get_or_init(|| config);
     Ok(())
+}
+
+fn server_at(base: &str, top: &Path, name: &str) -> Option<String> {
+    let files = Revision::find(base, top).ok()?.files(top, |other, _| other == name).ok()?;
+    parse(&files.first()?.bytes).ok()?.server
 }
 
 /// Outside a repository, the directories above may be anybody's.
@@ -40,8 +60,8 @@ fn nearest() -> Option<PathBuf> {
     here.ancestors().take(levels + 1).map(|dir| dir.join(FILE_NAME)).find(|path| path.is_file())
 }
 
-fn read(path: &Path) -> Result<Config> {
-    let text = schemagate_engine::read::decode(&std::fs::read(path)?)?.into_owned();
+fn parse(bytes: &[u8]) -> Result<Config> {
+    let text = read::decode(bytes)?;
     // The parser's own rendering quotes the line, which may hold the token.
     let mut table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
         let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;

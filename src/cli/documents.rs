@@ -66,7 +66,7 @@ pub struct Impact {
     /// The version that the documents were written for: a file, a name to fetch, or namespace/name@version
     #[arg(long, value_name = "SCHEMA", required_unless_present = "base")]
     from: Option<Operand>,
-    /// In place of two versions: take each root module's from its lock file, at this revision and now
+    /// In place of two versions: find, fetch and check every dependency that was bumped since this revision
     #[arg(long, value_name = "git:REV", conflicts_with_all = ["from", "to", "edited", "from_annotations", "to_annotations"])]
     base: Option<String>,
     /// The version to go to [default: the same, to check an edit]
@@ -82,20 +82,24 @@ pub struct Impact {
 }
 
 impl Impact {
+    pub fn base(&self) -> Option<&str> {
+        self.base.as_deref()
+    }
+
     pub async fn run(self, limits: Limits) -> Result<Exit> {
         let Self { from, base, to, edited, inputs, reporting } = self;
         let title = match &from {
             Some(from) => format!("{from} to {}", to.as_ref().unwrap_or(from)),
-            None => format!("the upgrades since {}", base.as_deref().unwrap_or_default()),
+            None => format!("the bumps since {}", base.as_deref().unwrap_or_default()),
         };
         let (remote, options) = (inputs.server.remote(limits), inputs.options());
         let check = async {
+            let fetcher = inputs.schemas.fetching.open(remote);
             let Some(from) = from else {
                 let [dir] = &inputs.paths[..] else { bail!("--base takes one directory") };
-                return bumps::check(dir, &base.unwrap_or_default(), remote, &options).await;
+                return bumps::check(dir, &base.unwrap_or_default(), &fetcher, &options).await;
             };
             inputs.ensure_one_reader_of_stdin([Some(&from), to.as_ref()], &edited)?;
-            let fetcher = inputs.schemas.fetching.open(remote);
             let from = from.resolved(&fetcher).await?;
             let to = OptionFuture::from(to.map(|to| to.resolved(&fetcher))).await.transpose()?;
             let pair = inputs.schemas.load(&from, to.as_ref().unwrap_or(&from), &fetcher).await?;

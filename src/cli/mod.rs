@@ -24,6 +24,7 @@ mod requirements;
 mod serve;
 mod stored;
 mod terminal;
+mod working_tree;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -128,7 +129,8 @@ pub fn run() -> ExitCode {
         _ => tokio::runtime::Builder::new_current_thread(),
     };
     let runtime = runtime.enable_all().thread_stack_size(STACK_BYTES).build();
-    let exit = config::load(config).and_then(|()| {
+    let base = if let Command::Impact(impact) = &command { impact.base() } else { None };
+    let exit = config::load(config, base).and_then(|()| {
         let runtime = runtime?;
         let exit = runtime.block_on(command.run(limits.into()));
         runtime.shutdown_timeout(WINDING_DOWN);

@@ -12,7 +12,8 @@ use schemagate_engine::policy;
 use schemagate_engine::report::{Filter, GateResult, Report};
 use schemagate_engine::rules::Rule;
 
-use super::comment::{Comment, Occasion};
+use super::comment::{self, Comment, Occasion};
+use super::git::Revision;
 use super::{Exit, config, terminal};
 use crate::options::one_of;
 use crate::render::{Checkout, Heading, Rendering, Text};
@@ -124,7 +125,8 @@ impl Reporting {
 fn checkout() -> Option<Checkout> {
     let here = std::env::current_dir().ok()?;
     let top = here.ancestors().find(|dir| dir.join(".git").exists()).unwrap_or(&here).to_owned();
-    Some(Checkout { top, here })
+    let commit = |pages| Some(format!("{pages}/{}", Revision::find("HEAD", &top).ok()?.id()));
+    Some(Checkout { files_url: comment::files_url().and_then(commit), top, here })
 }
 
 pub fn exit_for(report: &Report, allow_undecided: bool) -> Exit {

@@ -1,5 +1,6 @@
 //! Reports and schemas in the forms that people and their tools read. What came from a schema stays text in each.
 
+mod bumps;
 mod checkout;
 mod github;
 mod gitlab;

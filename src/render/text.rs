@@ -5,9 +5,10 @@ use std::fmt::{self, Display, Write};
 use anstyle::{AnsiColor, Style};
 use schemagate_engine::documents::{DocumentResult, DocumentStatus};
 use schemagate_engine::model::Severity;
-use schemagate_engine::report::{BumpCheck, Finding, GateResult, Report, Summary};
+use schemagate_engine::report::{BumpCheck, BumpVerdict, Finding, GateResult, Report, Summary};
 use schemagate_engine::rules::{Doc, Rule};
 
+use super::bumps::{NO_BUMP, NO_VERSION, Row, counted, other_findings, rows, short_version};
 use super::history::write_provider;
 use super::{by_entity, headline, remarks};
 
@@ -40,11 +41,12 @@ pub struct Text<'a>(pub &'a Report);
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let report = self.0;
-        for (entity, findings) in by_entity(&report.findings) {
-            writeln!(f, "{BOLD}{}{BOLD:#}", Inert(&entity.to_string()))?;
-            findings.into_iter().try_for_each(|finding| write_finding(f, finding))?;
-            writeln!(f)?;
+        let rows = rows(report);
+        if report.bumps.is_some() {
+            write_table(f, &rows)?;
         }
+        rows.iter().try_for_each(|row| write_findings(f, row.findings.iter().copied(), Some(row)))?;
+        write_findings(f, other_findings(report), None)?;
 
         report.providers.iter().try_for_each(|provider| write_provider(f, provider))?;
         write_documents(f, &report.documents)?;
@@ -56,7 +58,63 @@ impl Display for Text<'_> {
     }
 }
 
-fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
+/// The bumps of a pull request, and below them what keeps any from being checked in full.
+fn write_table(f: &mut fmt::Formatter, rows: &[Row]) -> fmt::Result {
+    if rows.is_empty() {
+        return writeln!(f, "{BOLD}{NO_BUMP}.{BOLD:#}");
+    }
+    let cells = |row @ Row { bump, .. }: &Row| {
+        let verdict =
+            row.work().map_or(row.verdict().to_owned(), |work| format!("{}, {work}", row.verdict()));
+        let safe = bump.highest_safe.as_deref().map_or(NO_VERSION, short_version);
+        [&bump.name, bump.kind.noun(), short_version(&bump.from), short_version(&bump.to), &verdict, safe]
+            .map(|cell| Inert(cell).to_string())
+    };
+    let header = ["Dependency", "Kind", "From", "To", "Verdict", "Highest safe"].map(str::to_owned);
+    let styled = rows.iter().map(|row| (bump_colour(row), cells(row)));
+    let lines: Vec<_> = std::iter::once((BOLD, header)).chain(styled).collect();
+    let width = |column: usize| lines.iter().map(|(_, cells)| cells[column].chars().count()).max();
+    let widths: Vec<usize> = (0..lines[0].1.len()).filter_map(width).collect();
+    for (style, cells) in &lines {
+        let padded = cells.iter().zip(&widths).map(|(cell, &width)| format!("{cell:width$}  "));
+        writeln!(f, "{style}{}{style:#}", padded.collect::<String>().trim_end())?;
+    }
+    writeln!(f)?;
+    for Row { bump, .. } in rows {
+        let Some(reason) = &bump.reason else { continue };
+        writeln!(f, "{BOLD}{}{BOLD:#}\n  {}", Inert(&bump.title), Inert(reason))?;
+        for place in bump.declared_at.iter().take(LOCATIONS_SHOWN) {
+            writeln!(f, "  {DIM}at:{DIM:#} {}", Inert(&place.to_string()))?;
+        }
+        writeln!(f)?;
+    }
+    Ok(())
+}
+
+fn bump_colour(row: &Row) -> Style {
+    match row.bump.verdict {
+        _ if row.is_waived() => Style::new(),
+        BumpVerdict::Breaking => colour(Severity::Breaking),
+        BumpVerdict::Unchecked | BumpVerdict::Undecided => colour(Severity::Undecided),
+        BumpVerdict::Compatible | BumpVerdict::Unused => Style::new(),
+    }
+}
+
+fn write_findings<'r>(
+    f: &mut fmt::Formatter,
+    findings: impl Iterator<Item = &'r Finding>,
+    cause: Option<&Row>,
+) -> fmt::Result {
+    let bump = cause.map(|row| format!("{}: ", row.bump.title)).unwrap_or_default();
+    for (entity, findings) in by_entity(findings) {
+        writeln!(f, "{BOLD}{}{BOLD:#}", Inert(&format!("{bump}{entity}")))?;
+        findings.into_iter().try_for_each(|finding| write_finding(f, finding, cause.is_none()))?;
+        writeln!(f)?;
+    }
+    Ok(())
+}
+
+fn write_finding(f: &mut fmt::Formatter, finding: &Finding, shows_release: bool) -> fmt::Result {
     let style = colour(finding.severity);
     let affects: Vec<String> = finding.affects.iter().map(ToString::to_string).collect();
     let affects =
@@ -88,7 +146,7 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding) -> fmt::Result {
             ),
         )?;
     }
-    if let Some(release) = &finding.introduced_in {
+    if shows_release && let Some(release) = &finding.introduced_in {
         let notice = finding
             .deprecated_in
             .as_ref()
@@ -167,6 +225,9 @@ fn write_verdict(f: &mut fmt::Formatter, report: &Report) -> fmt::Result {
     let word = headline(report).to_uppercase();
     let Summary { breaking, undecided, warning, info } = report.summary;
     write!(f, "{style}{word}{style:#}: {}", report.summary)?;
+    if let count @ 1.. = report.unchecked_bumps().count() {
+        write!(f, "; {} could not be checked", counted(count, "bump"))?;
+    }
     match (breaking + undecided + warning + info).saturating_sub(report.findings.len()) {
         0 => writeln!(f),
         hidden => writeln!(f, " {DIM}({hidden} not shown){DIM:#}"),

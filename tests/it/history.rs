@@ -345,11 +345,12 @@ fn a_lock_file_bump_is_checked_against_its_own_module() {
             ".",
             "-o",
             "json",
+            "--offline",
             "--server",
             &server.url,
         ]))
     };
-    assert!(check("git:HEAD").code == 0 && check("git:HEAD").stdout.contains("No locked version changed"));
+    assert!(check("git:HEAD").code == 0 && check("git:HEAD").stdout.contains("No bump found"));
     check("git:--help").assert_could_not_check("there is no revision");
 
     lock("bumped", "3.0.0");

@@ -1,6 +1,7 @@
 //! The formats. Each is one folder behind [`Reader`], and only `table` names them.
 
 mod crd;
+mod dependencies;
 mod differences;
 mod folders;
 mod helm;
@@ -13,11 +14,15 @@ mod source;
 mod table;
 pub mod terraform;
 
+pub use dependencies::{
+    Dependency, Finder, Inventory, KeptFile, ReleaseHost, Unclear, Uses, Versions, Wanted, is_looked_at,
+    looked_at, without_version,
+};
 pub use differences::Differences;
 pub use folders::{Folders, folders_of, pack_folder, within_folders};
-pub use projects::{BumpError, Bumps, LockedVersion, Projects, Requirements, VersionBump};
+pub use projects::{Projects, Requirements};
 pub use reader::{
     InstalledDocuments, Neighbours, ReadError, Reader, Recognition, Rewriting, Rewritten, Substance,
 };
 pub use source::{Hints, Source, gather, is_schema_file, is_whole_folder, pack};
-pub use table::{Format, PROJECTS};
+pub use table::{FINDERS, Format, PROJECTS};

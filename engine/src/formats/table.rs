@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use utoipa::ToSchema;
 
-use super::{Projects, Reader, crd, helm, json_schema, pulumi, terraform};
+use super::{Finder, Projects, Reader, crd, helm, json_schema, pulumi, terraform};
 
 /// The language that a schema is written in.
 #[derive(
@@ -35,7 +35,15 @@ display_as_serialized!(Format);
 /// The format whose users keep trees of modules with lock files.
 pub const PROJECTS: &dyn Projects = &terraform::Terraform;
 
-const CRD: &dyn Reader = &crd::Crd { hosts: &[&terraform::Terraform] };
+/// One for each family of dependencies.
+pub const FINDERS: &[&dyn Finder] = &[
+    &terraform::Providers,
+    &helm::Charts { manifests: CRD, host: &terraform::Terraform },
+    CRD,
+    &pulumi::Pulumi,
+];
+
+const CRD: &crd::Crd = &crd::Crd { hosts: &[&terraform::Terraform] };
 
 impl Format {
     pub fn reader(self) -> &'static dyn Reader {

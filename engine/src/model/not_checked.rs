@@ -65,7 +65,9 @@ pub enum NotChecked {
     },
     /// The store could not be asked, for this reason.
     StoredVersions(String),
-    /// This lock file is not there in both revisions.
-    LockFileMissing(String),
+    /// These dependencies take their version from a variable or a template.
+    ComputedVersions(BTreeSet<String>),
+    /// These files of a checkout are too large, or are links that lead out of it.
+    FilesLeftOut(BTreeSet<String>),
     NoBumpSince(String),
 }

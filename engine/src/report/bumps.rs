@@ -30,7 +30,7 @@ pub struct DependencyBump {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub reason: Option<String>,
-    /// The highest release after `from` that was found to break nothing in the files as they stand.
+    /// The highest release that was found to break nothing in the files as they stand. It may be `from`.
     #[schema(required)]
     pub highest_safe: Option<String>,
 }

@@ -183,11 +183,16 @@ pub fn not_checked(limit: &NotChecked) -> String {
             format!("The source of {provider} was not read: {cause}.")
         }
         NotChecked::StoredVersions(reason) => format!("Stored versions were not looked up: {reason}."),
-        NotChecked::LockFileMissing(file) => {
-            format!("{file} is not there in both revisions, so its module was not checked.")
-        }
+        NotChecked::ComputedVersions(names) => format!(
+            "A version that comes from a variable or a template is not seen to change: {}.",
+            listed(names)
+        ),
+        NotChecked::FilesLeftOut(names) => format!(
+            "These files are too large, or are links that lead out of the repository: {}.",
+            listed(names)
+        ),
         NotChecked::NoBumpSince(base) => {
-            format!("No locked version changed since {base}, so no code was checked.")
+            format!("No bump found since {base}, so no file was checked.")
         }
     }
 }

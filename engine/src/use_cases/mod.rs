@@ -10,7 +10,7 @@ mod migrate;
 mod requirements;
 mod upgrade_path;
 
-pub use bumps::{BumpsError, check_bumps};
+pub use bumps::{Bumped, Failure, PullRequest, Upstreams, check_bumps};
 pub use catalog::{Catalog, FormatsDiffer, Loaded, SchemaPair, StoredVersion, nearest_subject};
 pub use hindsight::{Stretch, recall_storage, recall_storage_among, with_hindsight};
 pub use impact::impact;

@@ -1,6 +1,7 @@
 //! Version labels as people write them, and the schemes that order them.
 
 mod constraint;
+mod range;
 
 use std::cmp::Ordering;
 use std::str::FromStr;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 pub use constraint::Constraint;
+pub use range::{Dialect, Range, is_whole_version};
 
 /// How a subject's versions are ordered.
 #[derive(

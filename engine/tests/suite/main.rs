@@ -1,6 +1,7 @@
 //! The tests of the whole engine that are not cases.
 
 mod archives;
+mod bumps;
 mod cancelling;
 mod charts;
 mod growth;

@@ -100,6 +100,13 @@ fn gitlab_address(number: Option<u64>) -> Result<Address> {
 
 const NO_PULL_REQUEST: &str = "this job does not run for a pull request, and --pull-request names none";
 
+/// Where the forge that runs this job shows the files of a commit, whose id is to follow.
+pub fn files_url() -> Option<String> {
+    let github =
+        || Some(format!("{}/{}/blob", variable("GITHUB_SERVER_URL")?, variable("GITHUB_REPOSITORY")?));
+    github().or_else(|| Some(variable("CI_PROJECT_URL")? + "/-/blob"))
+}
+
 /// CI sets a variable to nothing where a secret is missing.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use self::forge::Forge;
+pub use self::forge::files_url;
 use self::thread::Thread;
 use crate::render::Inert;
 

@@ -9,6 +9,7 @@ mod composition;
 mod cost_limits;
 mod defaults;
 mod definition;
+mod dependencies;
 mod field_path;
 mod folder;
 mod kustomize;

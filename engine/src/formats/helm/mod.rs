@@ -10,6 +10,8 @@ mod template;
 mod trace;
 mod values;
 
+pub use values::Charts;
+
 use self::chart::{Chart, Loader, METADATA};
 use super::reader::is_data_file;
 use crate::budget::Budget;

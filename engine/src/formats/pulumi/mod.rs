@@ -1,5 +1,6 @@
 //! Pulumi package schemas, the state of stacks, and programs in YAML.
 
+mod dependencies;
 mod interpolation;
 mod lower;
 mod program;

@@ -9,6 +9,7 @@ mod schema;
 mod syntax;
 
 pub use module::TerraformModule;
+pub use requirements::Providers;
 // For the command that installs providers to dump their schemas.
 pub use requirements::{Address, locked_providers};
 
@@ -19,8 +20,8 @@ use crate::apply::EditLog;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Text, Tree, Unreadable, Workspace};
 use crate::formats::{
-    BumpError, Bumps, InstalledDocuments, Projects, ReadError, Reader, Recognition, Requirements, Rewriting,
-    Rewritten, Substance,
+    InstalledDocuments, Projects, ReadError, Reader, Recognition, Requirements, Rewriting, Rewritten,
+    Substance,
 };
 use crate::model::{EntityId, Path, Schema};
 use crate::read::{Content, File};
@@ -142,15 +143,7 @@ impl Projects for Terraform {
         files::is_project_file(name)
     }
 
-    fn is_lock_file(&self, name: &str) -> bool {
-        name.ends_with(LOCK_FILE)
-    }
-
     fn requirements(&self, files: &[File], budget: &Budget) -> Requirements {
         requirements::check(&Project::read(files, budget))
-    }
-
-    fn bumps(&self, files: &[File], earlier: &[File], budget: &Budget) -> Result<Bumps, BumpError> {
-        requirements::bumps(files, earlier, budget)
     }
 }

@@ -1,10 +1,18 @@
 //! Objects that install a chart and hold its values: those of Flux, Argo CD and kustomize.
 
+use super::files::Files;
 use super::layers::Layers;
-use super::{Files, Release};
+use super::{Release, charts, helmfile};
 use crate::documents::{Booleans, Data, Position, Text, Tree};
+use crate::formats::dependencies::{base_name, folder_of, written};
 
-pub fn releases(document: &Tree, files: &Files) -> Vec<Release> {
+/// The releases of a file that is no manifest: a kustomization, or a helmfile.
+pub fn listed_in(document: &Tree, files: &Files) -> Vec<Release> {
+    let inflated = document.items_at("helmCharts").iter().filter_map(|chart| kustomize(chart, files));
+    inflated.chain(helmfile::releases(document, files)).collect()
+}
+
+pub fn installed_by(document: &Tree, files: &Files) -> Vec<Release> {
     let group = document.text_at("apiVersion").and_then(|version| version.split('/').next());
     let kind = document.text_at("kind").unwrap_or_default();
     let name = text_along(document, &["metadata", "name"]).unwrap_or_default();
@@ -19,14 +27,14 @@ pub fn releases(document: &Tree, files: &Files) -> Vec<Release> {
             let sources = sources.map_or(&[][..], Tree::one_or_many);
             sources.iter().filter_map(|source| argo(source, address.clone(), files)).collect()
         }
-        (_, "List") => document.items_at("items").iter().flat_map(|item| releases(item, files)).collect(),
-        _ => document.items_at("helmCharts").iter().filter_map(|chart| kustomize(chart, files)).collect(),
+        (_, "List") => document.items_at("items").iter().flat_map(|item| installed_by(item, files)).collect(),
+        _ => Vec::new(),
     }
 }
 
 fn flux(spec: &Tree, name: &str, address: String, files: &Files) -> Release {
     let referred = spec.get("chartRef").and_then(|reference| {
-        let source = files.object(reference).and_then(|source| source.get("spec"));
+        let source = files.referred(reference).first().and_then(|source| source.get("spec"));
         source
             .and_then(|source| source.text_at("url").or(source.text_at("chart")))
             .or(reference.text_at("name"))
@@ -38,8 +46,9 @@ fn flux(spec: &Tree, name: &str, address: String, files: &Files) -> Release {
     for reference in spec.items_at("valuesFrom") {
         let key = reference.text_at("valuesKey").unwrap_or("values.yaml");
         let section = if reference.text_at("kind") == Some("Secret") { "stringData" } else { "data" };
-        let text = files.object(reference).and_then(|object| along(object, &[section, key]));
+        let text = files.referred(reference).first().and_then(|object| along(object, &[section, key]));
         match reference.text_at("targetPath") {
+            None if text.is_none() => layers.push_file(generated_from(reference, key, files), files),
             Some(path) => layers.assign(path, Tree::new(reference.at, Data::Unknown(None))),
             None => layers.push_found(text.and_then(|text| embedded(text, files)).map(|mut values| {
                 values.is_secret = section == "stringData";
@@ -48,21 +57,36 @@ fn flux(spec: &Tree, name: &str, address: String, files: &Files) -> Release {
         }
     }
     spec.given("values").into_iter().for_each(|values| layers.push(values.clone()));
-    Release { chart: Some(named.unwrap_or(name).to_owned()), address, at: spec.at, layers }
+    let chart = Some(named.unwrap_or(name).to_owned());
+    Release { chart, chosen: charts::of_flux(spec, files), address, at: spec.at, layers }
+}
+
+/// The file from which the kustomization beside a reference generates the ConfigMap that it names.
+fn generated_from(reference: &Tree, key: &str, files: &Files) -> Option<usize> {
+    let folder = folder_of(files.name(reference.at));
+    let kustomization = files.documents(files.named(&format!("{folder}kustomization.yaml"))?).first()?;
+    let is_meant = |generator: &&Tree| generator.text_at("name") == reference.text_at("name");
+    let generator = kustomization.items_at("configMapGenerator").iter().find(is_meant)?;
+    let mut entries = generator.items_at("files").iter().filter_map(Tree::text);
+    let path = entries.find_map(|entry| {
+        let (own_key, path) = entry.split_once('=').unwrap_or((base_name(entry), entry));
+        (own_key == key).then_some(path)
+    })?;
+    files.at_path(generator.at, path)
 }
 
 fn argo(source: &Tree, address: String, files: &Files) -> Option<Release> {
     let helm = source.get("helm");
     let path = || source.text_at("path").filter(|path| *path != ".").or(source.text_at("repoURL"));
-    let chart = source.text_at("chart").or_else(|| helm.and_then(|_| path()))?;
+    let chart = source.get("chart").and_then(written).or_else(|| helm.and_then(|_| path()))?;
     let mut layers = Layers::default();
     if let Some(helm) = helm {
-        for name in helm.items_at("valueFiles").iter().filter_map(Tree::text) {
+        for name in helm.items_at("valueFiles").iter().filter_map(written) {
             let path = match name.strip_prefix('$').and_then(|rest| rest.split_once('/')) {
                 Some((_, in_other_source)) => in_other_source.to_owned(),
                 None => format!("{}/{name}", source.text_at("path").unwrap_or(chart)),
             };
-            layers.push_found(files.values_file(source.at.file, &path).cloned());
+            layers.push_file(files.at_path(source.at, &path), files);
         }
         match (helm.given("valuesObject"), helm.given("values")) {
             (Some(values), _) => layers.push(values.clone()),
@@ -79,33 +103,35 @@ fn argo(source: &Tree, address: String, files: &Files) -> Option<Release> {
             }
         }
     }
-    Some(Release { chart: Some(chart.to_owned()), address, at: source.at, layers })
+    let chosen = Vec::from_iter(charts::of_argo(source));
+    Some(Release { chart: Some(chart.to_owned()), chosen, address, at: source.at, layers })
 }
 
 fn kustomize(chart: &Tree, files: &Files) -> Option<Release> {
     let name = chart.text_at("name")?;
-    let file = |path: &Tree| files.values_file(chart.at.file, path.text()?).cloned();
+    let file = |path: &Tree| files.at_path(chart.at, path.text()?);
     let (mut layers, inline) = (Layers::default(), chart.given("valuesInline").cloned());
     let manner = chart.text_at("valuesMerge");
     let (weaker, stronger) = if manner == Some("merge") { (inline, None) } else { (None, inline) };
     weaker.into_iter().for_each(|values| layers.push(values));
     if manner != Some("replace") || stronger.is_none() {
-        chart.given("valuesFile").into_iter().for_each(|path| layers.push_found(file(path)));
+        chart.given("valuesFile").into_iter().for_each(|path| layers.push_file(file(path), files));
     }
     stronger.into_iter().for_each(|values| layers.push(values));
-    chart.items_at("additionalValuesFiles").iter().for_each(|path| layers.push_found(file(path)));
+    chart.items_at("additionalValuesFiles").iter().for_each(|path| layers.push_file(file(path), files));
     let address = format!("helmCharts/{}", chart.text_at("releaseName").unwrap_or(name));
-    Some(Release { chart: Some(name.to_owned()), address, at: chart.at, layers })
+    let chosen = Vec::from_iter(charts::of_kustomize(chart));
+    Some(Release { chart: Some(name.to_owned()), chosen, address, at: chart.at, layers })
 }
 
 /// The values in a string, placed as if that were a block which starts on the line after its key.
-fn embedded(holder: &Tree, files: &Files) -> Option<Tree> {
+pub fn embedded(holder: &Tree, files: &Files) -> Option<Tree> {
     fn shift(tree: &mut Tree, by: Position) {
         tree.at.line = tree.at.line.saturating_add(by.line);
         tree.children_mut().for_each(|child| shift(child, by));
     }
     let documents =
-        Text::new(holder.text()?, holder.at.file).documents(Booleans::Lenient, files.budget).ok()?;
+        Text::new(written(holder)?, holder.at.file).documents(Booleans::Lenient, files.budget).ok()?;
     let mut values = documents.into_iter().next().unwrap_or(Tree::new(holder.at, Data::Map(Vec::new())));
     shift(&mut values, holder.at);
     values.at = holder.at;
@@ -113,7 +139,7 @@ fn embedded(holder: &Tree, files: &Files) -> Option<Tree> {
 }
 
 /// What `--set` makes of a string.
-fn typed(value: &Tree) -> Data {
+pub fn typed(value: &Tree) -> Data {
     match value.text() {
         Some("true") => Data::Bool(true),
         Some("false") => Data::Bool(false),
@@ -126,7 +152,7 @@ fn typed(value: &Tree) -> Data {
     }
 }
 
-fn along<'t>(tree: &'t Tree, names: &[&str]) -> Option<&'t Tree> {
+pub fn along<'t>(tree: &'t Tree, names: &[&str]) -> Option<&'t Tree> {
     names.iter().try_fold(tree, |tree, name| tree.get(name))
 }
 

@@ -1,5 +1,7 @@
 //! Values from several places, each laid over those before it.
 
+use super::files::Files;
+use super::templates::has_template_ending;
 use super::with_member;
 use crate::documents::{Data, Form, Position, Tree};
 use crate::model::{Path, Segment};
@@ -30,6 +32,15 @@ impl Layers {
     pub fn push_found(&mut self, values: Option<Tree>) {
         self.is_partial |= values.is_none();
         values.into_iter().for_each(|values| self.push(values));
+    }
+
+    /// A file of values that is referred to, if it was found. What a template adds to one cannot be seen.
+    pub fn push_file(&mut self, file: Option<usize>, files: &Files) {
+        self.files.extend(file.map(|file| file as u32));
+        self.is_partial |= file.is_none_or(|file| has_template_ending(&files.files[file].name));
+        file.iter()
+            .filter_map(|&file| files.documents(file).first())
+            .for_each(|values| self.push(values.clone()));
     }
 
     /// `path` is spelled as for `--set`: `a.b[0].c`, with a backslash before a dot that is part of a name.
@@ -72,7 +83,7 @@ fn share(tree: &mut Tree, key: &[Segment]) {
 }
 
 /// A null stays, to delete a default later.
-fn merge(base: &mut Tree, top: &Tree) {
+pub fn merge(base: &mut Tree, top: &Tree) {
     let (Data::Map(members), Data::Map(above)) = (&mut base.data, &top.data) else {
         return base.clone_from(top);
     };

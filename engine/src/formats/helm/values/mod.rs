@@ -1,8 +1,17 @@
 //! The files in which users keep a chart's values. They refer to each other, so all are parsed before any is read.
 
+mod charts;
+mod dependencies;
+mod files;
+mod helmfile;
 mod holders;
 mod layers;
+mod templates;
 
+pub use dependencies::Charts;
+
+use self::charts::Chosen;
+use self::files::Files;
 use self::layers::Layers;
 use super::chart::{METADATA, REQUIREMENTS, VALUES};
 use super::schema::values_entity;
@@ -10,6 +19,8 @@ use crate::budget::Budget;
 use crate::documents::{
     Booleans, Data, DocumentKind, Instance, Owner, Position, Role, Selector, Tree, Unreadable, Workspace,
 };
+use crate::formats::dependencies::base_name;
+use crate::formats::reader::is_data_file;
 use crate::model::Path;
 use crate::model::templated::GLOBAL;
 use crate::read::File;
@@ -26,17 +37,12 @@ const PARTIAL_RELEASE: DocumentKind = DocumentKind {
 const UMBRELLA: DocumentKind = DocumentKind::complete("umbrella-chart");
 pub const KINDS: &[&DocumentKind] = &[&VALUES_FILE, &RELEASE, &PARTIAL_RELEASE, &UMBRELLA];
 
-struct Files<'f> {
-    files: &'f [File],
-    /// Those of each file.
-    documents: Vec<Vec<Tree>>,
-    budget: &'f Budget,
-}
-
 /// One installation of a chart.
 struct Release {
     /// The name of the chart or a path to it, where that is said.
     chart: Option<String>,
+    /// Where it comes from, unless it lies in the repository.
+    chosen: Vec<Chosen>,
     address: String,
     at: Position,
     layers: Layers,
@@ -52,15 +58,18 @@ pub fn read(files: &[File], budget: &Budget) -> Workspace {
         documents[text.line(1).file as usize] = parsed;
         Ok(&VALUES_FILE)
     });
-    let all = Files { files, documents, budget };
+    let all = Files::given(files, documents, budget);
 
     let mut releases = Vec::new();
     let mut is_taken = vec![false; files.len()];
     for (index, file) in workspace.files.iter_mut().enumerate() {
-        let is_metadata = [METADATA, REQUIREMENTS].contains(&base_name(&file.name));
-        let own: Vec<Release> = match all.documents[index].first() {
-            Some(metadata) if is_metadata => all.dependencies(index, metadata),
-            _ => all.documents[index].iter().flat_map(|document| holders::releases(document, &all)).collect(),
+        let is_metadata = is_metadata(&file.name);
+        let held = |document| {
+            holders::installed_by(document, &all).into_iter().chain(holders::listed_in(document, &all))
+        };
+        let own: Vec<Release> = match all.documents(index) {
+            [metadata, ..] if is_metadata => all.dependencies(index, metadata),
+            documents => documents.iter().flat_map(held).collect(),
         };
         if is_metadata || !own.is_empty() {
             let is_partial = own.iter().any(|release| release.layers.is_partial);
@@ -80,11 +89,11 @@ pub fn read(files: &[File], budget: &Budget) -> Workspace {
     }
 
     let mut plain = Vec::new();
-    for ((file, documents), index) in workspace.files.iter_mut().zip(&all.documents).zip(0..) {
+    for (file, index) in workspace.files.iter_mut().zip(0..) {
         // A failed command leaves a blank file. One with only comments, on the other hand, asks for the defaults.
         let is_blank = files[index as usize].bytes.trim_ascii().is_empty();
         if !is_taken[index as usize] && file.recognised.is_ok() && !is_blank {
-            match plain_values(documents, index) {
+            match plain_values(all.documents(index as usize), index) {
                 Ok(values) => plain.push((values, file.is_found)),
                 Err(unreadable) => file.recognised = Err(unreadable),
             }
@@ -93,6 +102,10 @@ pub fn read(files: &[File], budget: &Budget) -> Workspace {
     releases.extend(plain_releases(plain));
     workspace.instances = releases.into_iter().flat_map(Release::into_instances).collect();
     workspace
+}
+
+fn is_metadata(name: &str) -> bool {
+    [METADATA, REQUIREMENTS].contains(&base_name(name))
 }
 
 fn plain_values(documents: &[Tree], file: u32) -> Result<Vec<Tree>, Unreadable> {
@@ -121,28 +134,36 @@ fn plain_releases(files: Vec<(Vec<Tree>, bool)>) -> Vec<Release> {
         all.push(own);
     }
     all.push(named);
-    let release = |layers| Release { chart: None, address: String::new(), at: Position::default(), layers };
+    let release = |layers| Release {
+        chart: None,
+        chosen: Vec::new(),
+        address: String::new(),
+        at: Position::default(),
+        layers,
+    };
     all.into_iter().filter(|layers| !layers.files.is_empty()).map(release).collect()
 }
 
 impl Files<'_> {
     /// What an umbrella chart's values give to each of its dependencies.
     fn dependencies(&self, file: usize, metadata: &Tree) -> Vec<Release> {
-        let folder = folder_of(&self.files[file].name);
         // Its other values files, such as one for each environment, come after its own.
-        let beside = (0..self.files.len()).filter(|&other| {
+        let beside = self.beside(&self.files[file].name).filter(|&other| {
             let name = &self.files[other].name;
-            folder_of(name) == folder && ![METADATA, REQUIREMENTS].contains(&base_name(name))
+            !is_metadata(name) && is_data_file(name)
         });
         let (own, others): (Vec<usize>, Vec<usize>) =
             beside.partition(|&other| base_name(&self.files[other].name) == VALUES);
-        let values = || own.iter().chain(&others).filter_map(|&other| self.documents[other].first());
+        let values = || own.iter().chain(&others).filter_map(|&other| self.documents(other).first());
+        let lock = self.named(&self.files[file].name.replace(".yaml", ".lock"));
+        let lock = lock.and_then(|lock| self.documents(lock).first());
 
         let release = |dependency: &Tree| {
             let chart = dependency.text_at("name")?;
             let name = dependency.text_at("alias").unwrap_or(chart);
             let mut layers = Layers::default();
             layers.push(with_member(dependency.at, GLOBAL, Tree::new(dependency.at, Data::Map(Vec::new()))));
+            layers.files.extend(own.iter().map(|&own| own as u32));
             for values in values() {
                 layers.files.push(values.at.file);
                 values.given(name).into_iter().for_each(|own| layers.push(own.clone()));
@@ -157,50 +178,13 @@ impl Files<'_> {
             layers.shared = switches.chain([GLOBAL]).map(|key| Path::of_names(key.split('.'))).collect();
             Some(Release {
                 chart: Some(chart.to_owned()),
+                chosen: Vec::from_iter(charts::of_dependency(dependency, lock)),
                 address: name.to_owned(),
                 at: dependency.at,
                 layers,
             })
         };
         metadata.items_at("dependencies").iter().filter_map(release).collect()
-    }
-
-    /// The file that `path` names, seen from the file `from` or else from the top of some repository.
-    fn values_file(&self, from: u32, path: &str) -> Option<&Tree> {
-        let mut names: Vec<&str> = folder_of(&self.files[from as usize].name).split_terminator('/').collect();
-        for name in path.split('/').filter(|name| *name != ".") {
-            if name != ".." || names.pop_if(|last| *last != "..").is_none() {
-                names.push(name);
-            }
-        }
-        let (near, path) = (names.join("/"), path.trim_start_matches('/'));
-        let ends_alike =
-            |long: &str, short: &str| long.strip_suffix(short).is_some_and(|start| start.ends_with('/'));
-        let is_elsewhere = |file: &File| {
-            file.name == path
-                || ends_alike(path, &file.name)
-                || path.contains('/') && ends_alike(&file.name, path)
-        };
-        let index = self
-            .files
-            .iter()
-            .position(|file| file.name == near)
-            .or_else(|| self.files.iter().position(is_elsewhere))?;
-        self.documents[index].first()
-    }
-
-    /// The object of one of these kinds that `reference` names, the nearest first.
-    fn object(&self, reference: &Tree) -> Option<&Tree> {
-        let is_meant = |object: &&Tree| {
-            object.text_at("kind") == reference.text_at("kind")
-                && object.get("metadata").and_then(|metadata| metadata.text_at("name"))
-                    == reference.text_at("name")
-        };
-        let folder = |at: Position| folder_of(&self.files[at.file as usize].name);
-        let objects = self.documents.iter().flatten().filter(is_meant);
-        objects.min_by_key(|object| {
-            (object.at.file != reference.at.file, folder(object.at) != folder(reference.at))
-        })
     }
 }
 
@@ -222,13 +206,4 @@ impl Release {
 
 fn with_member(at: Position, name: &str, member: Tree) -> Tree {
     Tree::new(at, Data::Map(vec![(name.into(), member)]))
-}
-
-/// With its last slash.
-fn folder_of(name: &str) -> &str {
-    &name[..name.rfind('/').map_or(0, |slash| slash + 1)]
-}
-
-fn base_name(name: &str) -> &str {
-    &name[folder_of(name).len()..]
 }

@@ -16,6 +16,7 @@ mod plan;
 mod program;
 mod project;
 mod references;
+mod releases;
 mod state;
 mod templates;
 

@@ -63,6 +63,11 @@ pub fn is_query(name: &str) -> bool {
     name.ends_with(".tfquery.hcl") || name.ends_with(".tfquery.json")
 }
 
+/// Whether it is a copy that `init` made.
+pub fn is_installed(name: &str) -> bool {
+    name.split('/').any(|folder| folder == ".terraform")
+}
+
 pub fn is_project_file(name: &str) -> bool {
     is_code(name) || name.ends_with(LOCK_FILE) || name.ends_with(MANIFEST)
 }
@@ -124,8 +129,7 @@ impl Project {
     /// A directory that nothing calls is a root, unless it lies within one and has no lock file or backend of its own.
     pub fn roots(&self) -> (Vec<Root<'_>>, Vec<&str>) {
         let uncalled: BTreeSet<&str> = self.modules.roots().collect();
-        let mut candidates: Vec<_> =
-            self.modules.iter().filter(|(dir, _)| !format!("/{dir}/").contains("/.terraform/")).collect();
+        let mut candidates: Vec<_> = self.modules.iter().filter(|(dir, _)| !is_installed(dir)).collect();
         // Those that are called come last, and count only as the way into a cycle.
         candidates.sort_by_key(|&(dir, _)| (!uncalled.contains(dir), dir));
 
@@ -147,6 +151,35 @@ impl Project {
         }
         unreached.retain(|dir| !reached.contains(dir));
         (roots, unreached)
+    }
+
+    /// The root modules, and each other one that none of them reaches, such as a module that is published from here.
+    pub fn all_roots(&self) -> Vec<Root<'_>> {
+        let (mut roots, unreached) = self.roots();
+        let uncalled: BTreeSet<&str> = self.modules.roots().collect();
+        let others = unreached.into_iter().filter(|dir| uncalled.contains(dir));
+        roots.extend(
+            others.filter_map(|dir| self.modules.get(dir)).map(|(dir, module)| self.root(dir, module)),
+        );
+        roots
+    }
+
+    pub fn modules(&self) -> &Modules {
+        &self.modules
+    }
+
+    pub fn unreadable_files(&self) -> Vec<(String, Unreadable)> {
+        self.unreadable.iter().map(|(index, fault)| (self.names[*index].clone(), fault.clone())).collect()
+    }
+
+    /// For each directory, the indices of the files that belong to its module.
+    pub fn files_by_module(&self) -> BTreeMap<&str, Vec<usize>> {
+        let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        self.names
+            .iter()
+            .zip(0..)
+            .for_each(|(name, index)| files.entry(module_of(name)).or_default().push(index));
+        files
     }
 
     fn root<'p>(&'p self, dir: &'p str, module: &'p Module) -> Root<'p> {
@@ -193,9 +226,12 @@ impl Project {
 impl Root<'_> {
     /// Whether a file of the project is part of this root.
     pub fn holds(&self, name: &str) -> bool {
-        let dir = name.strip_suffix(MANIFEST).map_or(directory(name), |root| root.trim_end_matches('/'));
-        self.modules.iter().any(|(own, _)| *own == dir)
+        self.modules.iter().any(|(own, _)| *own == module_of(name))
     }
+}
+
+fn module_of(name: &str) -> &str {
+    name.strip_suffix(MANIFEST).map_or(directory(name), |root| root.trim_end_matches('/'))
 }
 
 fn read_manifest(text: &Text, root: &str) -> Result<BTreeMap<String, String>, Unreadable> {

@@ -1,13 +1,13 @@
 //! Whether the modules of a tree agree on their providers, and which versions they have locked.
 
-mod bumps;
 mod checks;
 mod demands;
+mod providers;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use bumps::{bumps, locked_providers};
 pub use demands::Address;
+pub use providers::{Providers, locked_providers};
 
 use self::checks::Checks;
 use self::demands::Demands;

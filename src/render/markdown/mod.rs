@@ -1,9 +1,11 @@
 //! Markdown for a pull request, which also serves as release notes.
 
+mod bumps;
+
 use std::fmt::Write;
 
 use schemagate_engine::model::Severity;
-use schemagate_engine::report::{Finding, Report, RulingOutcome};
+use schemagate_engine::report::{Finding, Report, Ruling, RulingOutcome};
 
 use super::{Heading, Inert, Level, by_entity, escape_markup, headline, level, remarks};
 
@@ -16,6 +18,9 @@ const LOCATIONS_SHOWN: usize = 5;
 const LONGEST_TEXT: usize = 600;
 
 pub fn report(report: &Report, heading: &Heading) -> String {
+    if report.bumps.is_some() {
+        return bumps::report(report, heading);
+    }
     let mut page = format!("### {}: {}\n\n", headline(report), code(&heading.title));
     // That there was nothing to hold a candidate against says more than any count.
     let opening = report.gate.as_ref().filter(|gate| gate.baselines.is_empty()).map(|gate| &gate.basis);
@@ -106,17 +111,18 @@ fn item(finding: &Finding) -> String {
     if finding.locations.len() > LOCATIONS_SHOWN {
         _ = writeln!(item, "  - and {} more places", finding.locations.len() - LOCATIONS_SHOWN);
     }
-    if let Some(ruling) = finding.ruling.as_ref().filter(|ruling| ruling.outcome != RulingOutcome::Allowed) {
-        _ = writeln!(
-            item,
-            "  - {}: {} (`{}`, fingerprint `{}`)",
-            ruling.outcome,
-            prose(&ruling.reason),
-            finding.rule,
-            finding.fingerprint
-        );
+    item + &ruling(finding)
+}
+
+/// A line below a finding that a gate counts, with what a waiver needs.
+fn ruling(finding: &Finding) -> String {
+    match &finding.ruling {
+        Some(Ruling { outcome, reason, .. }) if *outcome != RulingOutcome::Allowed => {
+            let Finding { rule, fingerprint, .. } = finding;
+            format!("  - {outcome}: {} (`{rule}`, fingerprint `{fingerprint}`)\n", prose(reason))
+        }
+        _ => String::new(),
     }
-    item
 }
 
 fn shortened(text: &str) -> String {
