@@ -1,6 +1,8 @@
 //! Showing a report, and the exit status that it gives.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -75,7 +77,7 @@ impl Reporting {
             Ok(report) => report,
             Err(error) => {
                 let failure = |rendering: Rendering| rendering.render_failure(&format!("{error:#}"), heading);
-                self.emit(|rendering, _| Ok(failure(rendering)))?;
+                self.emit(|out, rendering, _| write!(out, "{}", failure(rendering)))?;
                 self.comment.post(|| failure(Rendering::Markdown), Occasion::News).await;
                 return Err(error);
             }
@@ -99,13 +101,13 @@ impl Reporting {
             let is_whole = findings.len() == report.findings.len() && report.next_cursor.is_none();
             if is_whole { Cow::Borrowed(&report) } else { Cow::Owned(report.showing(findings)) }
         };
-        self.emit(|rendering, is_for_terminal| {
+        self.emit(|out, rendering, is_for_terminal| {
             let shown = shown(rendering);
-            Ok(match rendering {
-                Rendering::Text if is_for_terminal => Text(&shown).to_string(),
-                Rendering::Json => terminal::pretty_json(&shown)?,
-                _ => rendering.render(&shown, heading),
-            })
+            match rendering {
+                Rendering::Text if is_for_terminal => write!(out, "{}", Text(&shown)),
+                Rendering::Json => terminal::write_json(out, &shown),
+                _ => write!(out, "{}", rendering.render(&shown, heading)),
+            }
         })?;
         let markdown = || Rendering::Markdown.render(&shown(Rendering::Markdown), heading);
         let has_no_bump = report.bumps.as_ref().is_some_and(Vec::is_empty) && report.findings.is_empty();
@@ -113,12 +115,13 @@ impl Reporting {
         Ok(exit_for(&report, self.allow_undecided))
     }
 
-    fn emit(&self, render: impl Fn(Rendering, bool) -> Result<String>) -> Result<()> {
+    fn emit(&self, render: impl Fn(&mut dyn Write, Rendering, bool) -> io::Result<()>) -> Result<()> {
         for Copy(rendering, path) in &self.save {
-            std::fs::write(path, render(*rendering, false)?)
+            File::create(path)
+                .and_then(|file| terminal::buffered(file, |out| render(out, *rendering, false)))
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
-        terminal::print(render(self.output, true)?)
+        terminal::print_with(|out| render(out, self.output, true))
     }
 }
 
