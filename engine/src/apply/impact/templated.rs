@@ -138,7 +138,7 @@ impl<'c> Check<'_, 'c> {
 
     fn refusals(&mut self, is_same_version: bool, budget: &Budget) {
         // Only the merged values are validated.
-        if self.values.form == Form::Layer {
+        if self.values.form == Form::Layer || !self.new.may_refuse() {
             return;
         }
         let values = normalise_numbers(self.values.to_value());

@@ -53,7 +53,7 @@ impl Reader for Pulumi {
 
     fn read_documents(&self, files: &[File], budget: &Budget) -> Workspace {
         Workspace::read(files, budget, |name, text, workspace| match program::parse(name, text, budget)? {
-            Some(document) => Ok(program::read(&document, workspace)),
+            Some(document) => Ok(program::read(document, workspace)),
             None => stack::read(text, &mut workspace.instances),
         })
     }

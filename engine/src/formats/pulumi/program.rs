@@ -10,7 +10,7 @@ use crate::documents::{
     Accessor, Booleans, Data, Detour, DocumentKind, Form, Instance, Operator, Position, Purpose, Read, Role,
     Selector, Text, Tree, Unreadable, Workspace,
 };
-use crate::model::{EntityId, EntityKind, Path, Segment};
+use crate::model::{EntityId, EntityKind, Name, Path, Segment};
 
 pub const PROGRAM_NAME: &str = "pulumi-program";
 
@@ -46,18 +46,44 @@ pub fn parse(name: &str, text: &Text, budget: &Budget) -> Result<Option<Tree>, U
     }
 }
 
-pub fn read(document: &Tree, workspace: &mut Workspace) -> &'static DocumentKind {
-    Program::new(document, String::new(), workspace).read(document);
-    for (name, component) in document.members_at("components") {
-        Program::new(component, format!("{name}."), workspace).read(component);
+pub fn read(mut document: Tree, workspace: &mut Workspace) -> &'static DocumentKind {
+    let components = take_members(&mut document, "components");
+    read_body(document, "", workspace);
+    for (name, component) in components {
+        read_body(component, &format!("{name}."), workspace);
     }
     &PROGRAM
+}
+
+fn read_body(mut body: Tree, prefix: &str, workspace: &mut Workspace) {
+    Program::new(&body, prefix, workspace).read_expressions(&body);
+    for (name, mut resource) in take_members(&mut body, "resources") {
+        let Some(entity) = resource.text_at("type").and_then(entity_of) else { continue };
+        let (role, value) = match resource.given("get") {
+            // A resource that is only looked up has no inputs.
+            Some(_) => (Role::Recorded, Tree::new(resource.at, Data::Unknown(None))),
+            None => (Role::Written, inputs(resource.take("properties"), resource.at)),
+        };
+        workspace.instances.push(instance(entity, format!("{prefix}{name}"), role, value));
+    }
+}
+
+fn take_members(body: &mut Tree, section: &str) -> Vec<(Name, Tree)> {
+    match body.take(section).map(|section| section.data) {
+        Some(Data::Map(members)) => members,
+        _ => Vec::new(),
+    }
+}
+
+fn instance(entity: EntityId, address: String, role: Role, value: Tree) -> Instance {
+    let (selector, identity) = (Selector::Entity(entity), address.clone());
+    Instance { selector, owner: None, role, address, identity, value }
 }
 
 /// The top of a file, or one of its components.
 struct Program<'p> {
     /// What its addresses start with.
-    prefix: String,
+    prefix: &'p str,
     resources: HashMap<&'p str, &'p Tree>,
     variables: HashMap<&'p str, &'p Tree>,
     workspace: &'p mut Workspace,
@@ -72,34 +98,16 @@ struct Invoke<'t> {
 }
 
 impl<'p> Program<'p> {
-    fn new(body: &'p Tree, prefix: String, workspace: &'p mut Workspace) -> Self {
+    fn new(body: &'p Tree, prefix: &'p str, workspace: &'p mut Workspace) -> Self {
         let named =
             |section| body.members_at(section).iter().map(|(name, member)| (name.as_str(), member)).collect();
         Self { prefix, resources: named("resources"), variables: named("variables"), workspace }
     }
 
-    fn read(mut self, body: &Tree) {
-        for (name, resource) in body.members_at("resources") {
-            let Some(entity) = resource.text_at("type").and_then(entity_of) else { continue };
-            match resource.given("get") {
-                // A resource that is only looked up has no inputs.
-                Some(_) => {
-                    self.add(entity, name, Role::Recorded, Tree::new(resource.at, Data::Unknown(None)))
-                }
-                None => {
-                    self.add(entity, name, Role::Written, inputs(resource.given("properties"), resource.at))
-                }
-            }
-        }
+    fn read_expressions(mut self, body: &Tree) {
         for section in ["resources", "variables", "outputs"] {
             body.members_at(section).iter().for_each(|(name, member)| self.expressions(name, member));
         }
-    }
-
-    fn add(&mut self, entity: EntityId, name: &str, role: Role, value: Tree) {
-        let address = format!("{}{name}", self.prefix);
-        let (selector, identity) = (Selector::Entity(entity), address.clone());
-        self.workspace.instances.push(Instance { selector, owner: None, role, address, identity, value });
     }
 
     /// Finds the calls and references in what is declared under `name`.
@@ -112,7 +120,8 @@ impl<'p> Program<'p> {
                 let read = self.reading(entity.clone(), name, &[Segment::field(output)], None, at);
                 self.workspace.reads.push(read);
             }
-            self.add(entity, name, Role::Written, inputs(arguments, tree.at));
+            let (address, value) = (format!("{}{name}", self.prefix), inputs(arguments.cloned(), tree.at));
+            self.workspace.instances.push(instance(entity, address, Role::Written, value));
         }
         let members = tree.members().iter().map(|(_, member)| member);
         members.chain(tree.items()).for_each(|child| self.expressions(name, child));
@@ -187,8 +196,8 @@ fn built_in(tree: &Tree) -> Option<(&str, &Tree)> {
     prefix.eq_ignore_ascii_case("fn").then_some((function, body))
 }
 
-fn inputs(written: Option<&Tree>, at: Position) -> Tree {
-    let mut inputs = written.cloned().unwrap_or(Tree::new(at, Data::Map(Vec::new())));
+fn inputs(written: Option<Tree>, at: Position) -> Tree {
+    let mut inputs = written.filter(|tree| !tree.is_null()).unwrap_or(Tree::new(at, Data::Map(Vec::new())));
     lower(&mut inputs);
     Tree { at, ..inputs }
 }

@@ -3,6 +3,7 @@
 mod guards;
 mod keys;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde_json::{Map, Value};
@@ -92,9 +93,9 @@ impl PartSchema {
         if self.is_applied.holds(merged) == Some(false) {
             return Vec::new();
         }
-        let mut own = value_at(merged, &self.place).cloned().unwrap_or_else(|| Map::new().into());
+        let mut own = value_at(merged, &self.place).map_or(Cow::Owned(Map::new().into()), Cow::Borrowed);
         if !self.place.is_empty()
-            && let Value::Object(members) = &mut own
+            && let Value::Object(members) = own.to_mut()
         {
             let global = members.entry(GLOBAL).or_insert_with(|| Map::new().into());
             for depth in (0..self.place.len()).rev() {
@@ -122,13 +123,21 @@ impl Templated {
     }
 
     pub fn schema_refusals(&self, values: &Value, budget: &Budget) -> Vec<Refusal> {
-        let merged = self.merged(values);
-        self.schemas.iter().flat_map(|part| part.refusals(&merged, budget)).collect()
+        self.schema_refusals_of_merged(&self.merged(values), budget)
+    }
+
+    fn schema_refusals_of_merged(&self, merged: &Value, budget: &Budget) -> Vec<Refusal> {
+        self.schemas.iter().flat_map(|part| part.refusals(merged, budget)).collect()
+    }
+
+    pub fn may_refuse(&self) -> bool {
+        !self.schemas.is_empty() || !self.guards.is_empty()
     }
 
     /// All that the schemas and the templates hold against a user's values.
     pub fn refusals(&self, values: &Value, budget: &Budget) -> Vec<Refusal> {
-        let (mut refusals, merged) = (self.schema_refusals(values, budget), self.merged(values));
+        let merged = self.merged(values);
+        let mut refusals = self.schema_refusals_of_merged(&merged, budget);
         for guard in self.guards.iter().filter(|guard| guard.when.holds(&merged) == Some(true)) {
             refusals.push(match &guard.required {
                 Some(key) => Refusal::new(key.clone(), Reason::Missing),
