@@ -56,7 +56,7 @@ impl ComparisonOptions {
 #[into_params(parameter_in = Query)]
 pub struct PlatformOptions {
     /// The Kubernetes version that CRDs are meant for, such as `1.29`; the newest unless given.
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", help_heading = None)]
     #[param(value_type = Option<String>, example = "1.29")]
     pub kubernetes: Option<KubernetesVersion>,
 }

@@ -122,7 +122,11 @@ impl Fetcher<'_> {
     }
 
     pub async fn settle(&self, pin: &Pin, trust: Trust) -> Result<Pin> {
-        self.upstream.visit(trust).settle(pin).await
+        let settled = self.upstream.visit(trust).settle(pin).await?;
+        if let Some(version) = settled.version.as_ref().filter(|_| settled.version != pin.version) {
+            progress::note(format_args!("The latest version of {} is {version}.", pin.origin));
+        }
+        Ok(settled)
     }
 
     /// What upstream has for a settled pin, whatever the server has.

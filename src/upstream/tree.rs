@@ -6,7 +6,7 @@ use std::io::{Cursor, Read};
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 use schemagate_engine::budget::{Budget, Limits};
-use schemagate_engine::formats;
+use schemagate_engine::formats::{self, ReadError};
 use schemagate_engine::model::NotChecked;
 use schemagate_engine::origin::{OriginError, Pin, SubPath};
 use schemagate_engine::read::{self, Document, File};
@@ -176,6 +176,11 @@ impl Tree {
         from_there.map_while(move |(name, bytes)| Some((name.strip_prefix(&prefix)?, bytes)))
     }
 
+    fn files_below(&self, folder: &str, is_wanted: impl Fn(&str) -> bool) -> Vec<File> {
+        let wanted = self.below(folder).filter(|(name, _)| is_wanted(name));
+        wanted.map(|(name, bytes)| File::new(name, bytes.clone())).collect()
+    }
+
     fn upload(&self, path: &SubPath, budget: &Budget) -> Result<Fetched> {
         if let Some(bytes) = self.file(path) {
             let name = path.rsplit('/').next().unwrap_or_default();
@@ -183,11 +188,13 @@ impl Tree {
             return Ok(Bytes::from(formats::gather(File::new(name, bytes), &neighbours, budget)?).into());
         }
         let is_in_sight = |name: &str| !name.split('/').rev().skip(1).any(|folder| folder.starts_with('.'));
-        let in_sight = self.below(path).filter(|(name, _)| is_in_sight(name));
-        let mut files: Vec<File> = in_sight.map(|(name, bytes)| File::new(name, bytes.clone())).collect();
+        let mut files = self.files_below(path, is_in_sight);
         ensure!(!files.is_empty(), "it has no file or folder `{path}`");
         let mut not_checked = Vec::new();
         if !formats::is_whole_folder(&|mark| files.iter().any(|file| file.name == mark)) {
+            if let Some(upload) = self.with_named_folders(path, budget) {
+                return Ok(Bytes::from(upload?).into());
+            }
             if self.kustomization(path).is_some() {
                 files = self.resources(path, &mut not_checked, budget)?;
             } else {
@@ -195,6 +202,15 @@ impl Tree {
             }
         }
         Ok(Fetched { bytes: formats::pack(&files, budget)?.into(), not_checked })
+    }
+
+    /// The upload of a module, which takes in the folders that it calls, wherever in the package they are.
+    fn with_named_folders(&self, top: &SubPath, budget: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
+        let in_folder = |way: &str, is_wanted: &dyn Fn(&str) -> bool| {
+            let Ok(folder) = top.join(way) else { return Ok(Vec::new()) };
+            Ok(self.files_below(&folder, |name| !name.contains('/') && is_wanted(name)))
+        };
+        formats::pack_folder(&in_folder, budget)
     }
 
     fn kustomization(&self, folder: &SubPath) -> Option<Bytes> {

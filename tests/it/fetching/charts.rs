@@ -40,7 +40,9 @@ fn with_helm() -> Setting {
 fn every_command_takes_a_name() {
     let it = Setting::new();
     let (old, new) = (it.at("1.0.0"), it.at("latest"));
-    it.user.diff(&old, &new).assert_breaks(&["glow"]);
+    let ran = it.user.diff(&old, &new);
+    ran.assert_breaks(&["glow"]);
+    assert!(ran.stderr.contains("/charts/lantern is 2.0.0."), "{ran:?}");
     it.user.lint(&it.at("v2.0.0")).assert_passed();
 
     it.user.write("mine.yaml", "glow: warm\n");

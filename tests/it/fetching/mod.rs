@@ -2,6 +2,7 @@
 
 mod charts;
 mod git;
+mod modules;
 mod oci;
 mod programs;
 mod server;

@@ -54,9 +54,12 @@ impl User {
 
     /// Puts a shell script first on the `PATH`.
     pub fn install(&self, program: &str, script: &str) {
-        let name = format!("bin/{program}");
-        self.write(&name, format!("#!/bin/sh\n{script}\n"));
-        fs::set_permissions(self.path(&name), fs::Permissions::from_mode(0o755)).unwrap();
+        self.write_script(&format!("bin/{program}"), script);
+    }
+
+    pub fn write_script(&self, name: &str, script: &str) {
+        self.write(name, format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// A stand-in for `tofu` that has these dumps, each under its version. It logs its calls to `tofu.log`.
