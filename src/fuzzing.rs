@@ -102,7 +102,8 @@ pub fn documents(input: &[u8]) {
     let (options, budget) = (Default::default(), Budget::default());
     for pair in &*UPGRADES {
         render(&use_cases::impact(pair, &given, &edited, &options, &budget).into());
-        use_cases::migrate(pair, &given, true, &options, &budget);
+        let migration = use_cases::MigrationOptions { allow_loss: true, version: Some("2.0.0".into()) };
+        use_cases::migrate(pair, &given, &migration, &options, &budget);
     }
 }
 

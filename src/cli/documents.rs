@@ -1,5 +1,6 @@
 //! `impact` and `migrate`. Only schemas are fetched: the user's files never leave this machine.
 
+use std::collections::BTreeMap;
 use std::fs::{self, OpenOptions};
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -10,8 +11,10 @@ use futures_util::future::OptionFuture;
 use schemagate_engine::apply::impact::{CallChoice, Options};
 use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::read::File;
-use schemagate_engine::use_cases::Catalog;
+use schemagate_engine::use_cases::{Catalog, Migrated, MigrationOptions};
+use schemagate_engine::version::Scheme;
 use schemagate_engine::{read, use_cases};
+use tempfile::{NamedTempFile, TempPath};
 
 use super::client::Server;
 use super::operand::{Operand, PairOptions};
@@ -124,6 +127,9 @@ pub struct Migrate {
     /// The version to go to
     #[arg(long, value_name = "SCHEMA")]
     to: Operand,
+    /// The number of that version, for the constraints in code [default: the one that --to names]
+    #[arg(long, value_name = "VERSION", value_parser = version_number)]
+    to_version: Option<String>,
     /// Drop saved values that have no place in the new version, even if they are not empty
     #[arg(long)]
     allow_loss: bool,
@@ -142,7 +148,7 @@ pub struct Migrate {
 
 impl Migrate {
     pub async fn run(self, limits: Limits) -> Result<Exit> {
-        let Self { from, to, allow_loss, write, out, output, inputs } = self;
+        let Self { from, to, to_version, allow_loss, write, out, output, inputs } = self;
         inputs.ensure_one_reader_of_stdin([Some(&from), Some(&to)], &[])?;
         let is_piped = inputs.paths.iter().any(|path| files::is_standard_input(path));
         ensure!(!(write && is_piped), "--write cannot replace standard input; use --out");
@@ -157,26 +163,31 @@ impl Migrate {
             originals.len()
         );
         let (files, options) = (originals.clone(), inputs.options());
+        let named = to.stored().map(|to| to.version.as_str().to_owned());
+        let wishes = MigrationOptions { allow_loss, version: to_version.or(named) };
         let migration =
-            remote.run(move |budget| use_cases::migrate(&pair, &files, allow_loss, &options, budget)).await?;
+            remote.run(move |budget| use_cases::migrate(&pair, &files, &wishes, &options, budget)).await?;
 
-        for (original, migrated) in originals.iter().zip(&migration.documents) {
+        if let (Some(out), [original], [migrated]) = (&out, &originals[..], &migration.documents[..]) {
             let content = migrated.content.as_ref().map(String::as_bytes);
-            if let Some(out) = &out {
-                ensure!(
-                    content.is_some() || migrated.edits.is_empty(),
-                    "the edits to this kind of document can only be listed"
-                );
-                create(out, content.unwrap_or(&original.bytes))
-                    .with_context(|| format!("cannot write {}", out.display()))?;
-            } else if write && let Some(content) = content {
-                replace(original, content).with_context(|| format!("cannot write {}", original.name))?;
-            }
+            ensure!(
+                content.is_some() || migrated.edits.is_empty(),
+                "the edits to this kind of document can only be listed"
+            );
+            create(out, content.unwrap_or(&original.bytes))
+                .with_context(|| format!("cannot write {}", out.display()))?;
+        } else if write {
+            replace_all(&originals, &migration.documents)?;
         }
         output
             .print(&migration, MigrationText { migration: &migration, is_written: write || out.is_some() })?;
         Ok(exit_for(&migration.remaining, false))
     }
+}
+
+fn version_number(text: &str) -> Result<String> {
+    ensure!(Scheme::Semver.parse(text).is_some(), "it is not a version such as 3.0.2");
+    Ok(text.to_owned())
 }
 
 /// A file that only its owner can read. One that exists is never touched.
@@ -186,25 +197,52 @@ fn create(path: &Path, content: &[u8]) -> std::io::Result<()> {
     file.sync_all()
 }
 
-fn replace(original: &File, content: &[u8]) -> Result<()> {
+/// The edits to one file may rest on those to another, so none is replaced until all are ready.
+fn replace_all(originals: &[File], documents: &[Migrated]) -> Result<()> {
+    let cannot_write = |original: &File| format!("cannot write {}", original.name);
+    // Links may lead to one file from several modules.
+    let mut staged: BTreeMap<PathBuf, (&File, &str, TempPath)> = BTreeMap::new();
+    for (original, content) in
+        originals.iter().zip(documents).filter_map(|(file, new)| Some((file, new.content.as_deref()?)))
+    {
+        let (path, temporary) = stage(original, content).with_context(|| cannot_write(original))?;
+        if let Some((other, its_content, _)) = staged.insert(path, (original, content, temporary)) {
+            ensure!(
+                its_content == content,
+                "{} and {} are one file, and need different edits",
+                other.name,
+                original.name
+            );
+        }
+    }
+    for (path, (original, ..)) in &staged {
+        back_up(path, &original.bytes).with_context(|| cannot_write(original))?;
+    }
+    for (path, (original, _, temporary)) in staged {
+        temporary.persist(path).with_context(|| cannot_write(original))?;
+    }
+    Ok(())
+}
+
+/// The file's real path, and its successor beside it, with the same permissions.
+fn stage(original: &File, content: &str) -> Result<(PathBuf, TempPath)> {
     ensure!(!read::is_compressed(&original.bytes), "it is compressed; use --out");
     let path = fs::canonicalize(&original.name)?;
     ensure!(fs::read(&path)? == original.bytes, "it was changed in the meantime");
-    for attempt in 1.. {
-        let suffix =
-            if attempt == 1 { "before-migration".to_owned() } else { format!("before-migration-{attempt}") };
-        match create(&path.with_added_extension(suffix), &original.bytes) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
-            created => {
-                created?;
-                break;
-            }
-        }
-    }
-    // A temporary file is created with mode 0600.
-    let mut temporary = tempfile::NamedTempFile::new_in(path.parent().context("it has no directory")?)?;
-    temporary.write_all(content)?;
+    let mut temporary = NamedTempFile::new_in(path.parent().context("it has no directory")?)?;
+    temporary.write_all(content.as_bytes())?;
+    temporary.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
     temporary.as_file().sync_all()?;
-    temporary.persist(&path)?;
-    Ok(())
+    Ok((path, temporary.into_temp_path()))
+}
+
+fn back_up(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let mut result = create(&path.with_added_extension("before-migration"), content);
+    for attempt in 2.. {
+        if !result.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
+            break;
+        }
+        result = create(&path.with_added_extension(format!("before-migration-{attempt}")), content);
+    }
+    result
 }

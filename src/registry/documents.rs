@@ -40,7 +40,9 @@ impl Registry {
     ) -> Result<Migration> {
         let pair = self.load_pair(from, to).await?;
         let (sized, [documents]) = self.unpack([documents]).await?;
-        sized.run(move |budget| use_cases::migrate(&pair, &documents, allow_loss, &options, budget)).await
+        let migration =
+            use_cases::MigrationOptions { allow_loss, version: Some(self.resolve(to).await?.1.label) };
+        sized.run(move |budget| use_cases::migrate(&pair, &documents, &migration, &options, budget)).await
     }
 
     pub async fn requirements(&self, files: Vec<File>) -> Result<Report> {

@@ -30,7 +30,7 @@ impl Display for MigrationText<'_> {
                     f,
                     "  {:>5}  {:17}  {}{}{loss}",
                     edit.line,
-                    edit.action.to_string(),
+                    edit.detail.map_or_else(|| edit.action.to_string(), |detail| detail.to_string()),
                     Inert(&edit.address),
                     Inert(&to)
                 )?;

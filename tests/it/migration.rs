@@ -233,6 +233,7 @@ fn the_input_is_replaced_only_on_request_and_every_backup_stays() {
             .args(flags))
     };
     fs::write(&state, &original).unwrap();
+    fs::set_permissions(&state, fs::Permissions::from_mode(0o640)).unwrap();
     assert_eq!(
         (migrate(&[]).code, migrate(&["--out", "copy"]).code, read("s.tfstate")),
         (0, 0, original.clone())
@@ -256,7 +257,8 @@ fn the_input_is_replaced_only_on_request_and_every_backup_stays() {
     assert!(
         read("s.tfstate.before-migration-2").contains("mall") && fs::read_dir(&dir).unwrap().count() == 4
     );
-    for entry in fs::read_dir(&dir).unwrap() {
-        assert_eq!(entry.unwrap().metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    for path in fs::read_dir(&dir).unwrap().map(|entry| entry.unwrap().path()) {
+        let mode = if path == state { 0o640 } else { 0o600 };
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, mode, "{path:?}");
     }
 }

@@ -31,7 +31,8 @@ pub fn annotate(mut schema: Schema, attached: &[Attached]) -> Schema {
             let marks = marks(facts);
             let marks: Vec<_> = marks.iter().map(|(names, mark)| (&**names, *mark)).collect();
             entity.input = entity.input.map(|root| marker.shape(root, &marks, known, 0));
-            entity.aliases.extend(facts.formerly.iter().map(Name::from));
+            entity.aliases.extend(facts.formerly.union(&facts.takes_state_of).map(Name::from));
+            entity.takes_state_of.extend(facts.takes_state_of.iter().map(Name::from));
             let renames = facts.renamed.iter().filter_map(|(from, to)| {
                 let evidence = Evidence::Annotations(source.clone());
                 Some(Rename {

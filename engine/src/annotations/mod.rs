@@ -54,6 +54,9 @@ pub struct Facts {
     /// Earlier names of the entity.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub formerly: BTreeSet<String>,
+    /// Earlier types of a resource, whose saved objects the provider takes over through a `moved` block.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub takes_state_of: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]

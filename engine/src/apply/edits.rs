@@ -12,6 +12,11 @@ use crate::model::Path;
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Edit {
     pub action: Action,
+    /// Says more than `action` of some edits to code: `to-attribute`, `to-blocks`, `rename-type`, `add-moved`,
+    /// `add-removed`, `add-import` or `set-version`. The list may grow.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>, nullable = false, example = "to-attribute")]
+    pub detail: Option<Detail>,
     /// In the file as it was sent. For an argument in code, the line of its top-level block.
     pub line: u32,
     #[schema(example = "orchard_node_pool.main.root_volume_size")]
@@ -38,22 +43,49 @@ pub enum Action {
     ReplaceProvider,
 }
 
-display_as_serialized!(Action);
+/// Clients know `Action` as a closed list, so further kinds of edit are told apart here.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Detail {
+    ToAttribute,
+    ToBlocks,
+    RenameType,
+    AddMoved,
+    AddRemoved,
+    AddImport,
+    SetVersion,
+}
+
+display_as_serialized!(Action, Detail);
 
 #[derive(Default)]
 pub struct EditLog {
     pub edits: Vec<Edit>,
-    /// By address. The first reason given stays.
-    pub obstacles: HashMap<String, &'static str>,
+    /// What a report should say that it leaves open.
+    pub caveat: Option<&'static str>,
+    /// By address, with and without its indices. The first reason given stays.
+    obstacles: HashMap<String, &'static str>,
 }
 
 impl EditLog {
     pub fn edit(&mut self, action: Action, line: u32, address: String, to: Option<String>) -> &mut Edit {
-        self.edits.push_mut(Edit { action, line, address, to, loses_value: false })
+        self.edits.push_mut(Edit { action, detail: None, line, address, to, loses_value: false })
+    }
+
+    pub fn detailed(&mut self, detail: Detail, line: u32, address: String, to: Option<String>) -> &mut Edit {
+        let action = if detail == Detail::SetVersion { Action::ReplaceProvider } else { Action::Move };
+        self.edits.push_mut(Edit { action, detail: Some(detail), line, address, to, loses_value: false })
     }
 
     pub fn obstacle(&mut self, address: String, reason: &'static str) {
+        if let Some(general) = without_indices(&address) {
+            self.obstacles.entry(general).or_insert(reason);
+        }
         self.obstacles.entry(address).or_insert(reason);
+    }
+
+    pub fn obstacle_at(&self, address: &str) -> Option<&'static str> {
+        self.obstacles.get(address).or_else(|| self.obstacles.get(&without_indices(address)?)).copied()
     }
 
     pub fn relocation(&mut self, instance: &Instance, Relocation { from, at, fate, overwrote }: &Relocation) {
@@ -66,4 +98,9 @@ impl EditLog {
             Fate::Blocked(reason) => self.obstacle(address(from), reason),
         }
     }
+}
+
+/// An edit to code concerns every item of a list at once.
+fn without_indices(address: &str) -> Option<String> {
+    Some(address.parse::<Path>().ok()?.fields_only().to_string())
 }

@@ -5,6 +5,6 @@ pub mod impact;
 mod relocate;
 mod upgrade;
 
-pub use edits::{Action, Edit, EditLog};
+pub use edits::{Action, Detail, Edit, EditLog};
 pub use relocate::{Fate, Move, Relocation, relocate};
 pub use upgrade::{EntityChanges, Upgrade};

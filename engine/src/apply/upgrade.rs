@@ -10,10 +10,10 @@ use crate::changes::{Analysis, Cause, Change};
 use crate::compare;
 use crate::documents::{Instance, Owner, Selector, Workspace};
 use crate::model::{
-    Entity, EntityId, EntityKind, Mistype, Named, Node, NotChecked, Path, Reason, Schema, Severity, Side,
-    provider_name, without_host,
+    Affects, Confidence, Entity, EntityId, EntityKind, Mistype, Named, Node, NotChecked, Path, Reason,
+    Rename, Schema, Severity, Side, provider_name, without_host,
 };
-use crate::rules::{AttributeRemoved, Detail, Encounter};
+use crate::rules::{AttributeRemoved, Detail, Encounter, EntityMoved, Rule};
 
 pub struct Upgrade<'s> {
     pub old: &'s Schema,
@@ -30,6 +30,8 @@ pub struct EntityChanges<'s> {
     /// One for each path at which a change shows, worst first.
     pub causes: Vec<Cause>,
     by_fields: HashMap<Path, Vec<usize>>,
+    /// Declared moves out of an attribute that is gone. The cause for that stands for all that was in it.
+    rescues: Vec<Move>,
 }
 
 impl<'s> Upgrade<'s> {
@@ -64,6 +66,7 @@ impl<'s> Upgrade<'s> {
                     changes.add(as_named(seated(cause, path, new, changes.new), selector));
                 }
             }
+            changes.rescues = changes.find_rescues(old, new);
             // A dropped version that the documents use has a cause of its own.
             if let Some(member) = changes.old.and_then(|entity| entity.api_version.as_ref()) {
                 let dropped = compare::dropped_siblings(member, old, new).into_iter();
@@ -101,6 +104,12 @@ impl<'s> Upgrade<'s> {
             .then_some(new)
     }
 
+    /// The entity that is sure to take the place of one that is gone.
+    pub fn successor(&self, changes: &EntityChanges) -> Option<Named<'s>> {
+        let moved = changes.renaming().filter(|moved| moved.confidence >= Confidence::High)?;
+        self.new.entities.get_key_value(&EntityId::new(changes.id.kind, moved.to.clone()))
+    }
+
     /// The old and the new shape of one side. State that has no shape of its own is saved as it is read.
     pub fn roots(&self, changes: &EntityChanges<'s>, side: Side) -> [Option<Node<'s>>; 2] {
         [(self.old, changes.old), (self.new, changes.new)].map(|(schema, entity)| {
@@ -120,7 +129,29 @@ impl<'s> EntityChanges<'s> {
         let (id, _) = before.or(after)?;
         let after = new.counterpart(id).or(after);
         let [old, new] = [before, after].map(|named| named.map(|(_, entity)| entity));
-        Some(Self { id, old, new, causes: Vec::new(), by_fields: HashMap::default() })
+        Some(Self { id, old, new, causes: Vec::new(), by_fields: HashMap::default(), rescues: Vec::new() })
+    }
+
+    fn find_rescues(&self, old: &Schema, new: &Schema) -> Vec<Move> {
+        let Some((before, after)) = self.old.zip(self.new) else { return Vec::new() };
+        let is_removed = |path: &Path| {
+            let mut there = self.by_fields.get(path).into_iter().flatten();
+            there.any(|&index| self.causes[index].rule() == Rule::AttributeRemoved)
+        };
+        let place = |schema: &Schema, entity, path: &Path| {
+            let on = |side| Some(schema.root(entity, side)?.descend(path.names(), side)?.path);
+            on(Side::Input).or_else(|| on(Side::Output))
+        };
+        let rescue = |Rename { from, to, confidence, .. }: &Rename| {
+            let names = from.names();
+            (1..names.len()).find(|&depth| is_removed(&Path::of_names(names[..depth].iter().copied())))?;
+            Some(Move {
+                from: place(old, before, from)?,
+                to: place(new, after, to)?,
+                confidence: *confidence,
+            })
+        };
+        after.renames.iter().filter_map(rescue).collect()
     }
 
     fn add(&mut self, cause: Cause) {
@@ -131,6 +162,11 @@ impl<'s> EntityChanges<'s> {
     /// The change by which the entity loses its name, if it does.
     pub fn departure(&self) -> Option<&Cause> {
         self.causes.iter().find(|cause| cause.path.is_empty() && cause.rule().is_departure())
+    }
+
+    /// The same, if another entity may take its place.
+    pub fn renaming(&self) -> Option<&EntityMoved> {
+        if let Detail::EntityMoved(moved) = &self.departure()?.change.detail { Some(moved) } else { None }
     }
 
     /// The change that makes the new version refuse something at `path` for this reason.
@@ -145,6 +181,10 @@ impl<'s> EntityChanges<'s> {
 
     /// Outermost first.
     pub fn moves(&self) -> Vec<Move> {
+        self.moves_among(self.causes.iter())
+    }
+
+    fn moves_among<'c>(&self, causes: impl Iterator<Item = &'c Cause>) -> Vec<Move> {
         let as_move = |cause: &Cause| {
             let Detail::AttributeMoved(moved) = &cause.change.detail else { return None };
             Some(Move {
@@ -153,18 +193,27 @@ impl<'s> EntityChanges<'s> {
                 confidence: moved.confidence,
             })
         };
-        let mut moves: Vec<Move> = self.causes.iter().filter_map(as_move).collect();
+        let mut moves: Vec<Move> = causes.filter_map(as_move).chain(self.rescues.iter().cloned()).collect();
         moves.sort_by_key(|one| one.from.names().len());
         moves
     }
 
-    /// What lies within a doubtful move is as doubtful.
     pub fn sure_moves(&self) -> Vec<Move> {
-        let all = self.moves();
-        let is_in_doubt =
-            |one: &Move| all.iter().any(|outer| !outer.is_sure() && one.from.lies_within(&outer.from));
-        all.iter().filter(|one| !is_in_doubt(one)).cloned().collect()
+        sure_among(&self.moves())
     }
+
+    /// An input and an output of one name may go different ways.
+    pub fn sure_moves_on(&self, side: Side) -> Vec<Move> {
+        let party = if side == Side::Input { Affects::Config } else { Affects::References };
+        sure_among(&self.moves_among(self.causes.iter().filter(|cause| cause.change.hurts(party))))
+    }
+}
+
+/// What lies within a doubtful move is as doubtful.
+fn sure_among(all: &[Move]) -> Vec<Move> {
+    let is_in_doubt =
+        |one: &Move| all.iter().any(|outer| !outer.is_sure() && one.from.lies_within(&outer.from));
+    all.iter().filter(|one| !is_in_doubt(one)).cloned().collect()
 }
 
 fn find<'s>(schema: &'s Schema, selector: &Selector) -> Option<Named<'s>> {

@@ -86,9 +86,9 @@ pub trait Reader: Sync {
         false
     }
 
-    /// A user's file for the new version, unless nothing in it changes.
-    fn rewrite(&self, _text: &Text, _: &Rewriting, _: &mut EditLog) -> Option<Rewritten> {
-        None
+    /// Each of a user's files for the new version, unless nothing in it changes. There is a log for each.
+    fn rewrite(&self, _: &Rewriting, logs: &mut [EditLog]) -> Vec<Option<Rewritten>> {
+        logs.iter().map(|_| None).collect()
     }
 
     /// The attributes that force replacement, if the file is a plan of this format's tool.
@@ -139,13 +139,16 @@ pub struct Substance<'c> {
     pub json: Cow<'c, str>,
 }
 
-/// What a migration of one file goes by.
+/// What a migration goes by.
 pub struct Rewriting<'r> {
-    pub kind: &'static DocumentKind,
+    /// The files that could be read.
+    pub texts: &'r [Text<'r>],
     pub workspace: &'r Workspace,
     pub upgrade: &'r Upgrade<'r>,
     /// Drop values that have no place in the new version, even if they are not empty.
     pub allow_loss: bool,
+    /// The label of the new version, if that is known.
+    pub version: Option<&'r str>,
 }
 
 pub enum Rewritten {

@@ -36,6 +36,8 @@ pub struct Entity {
     pub deprecation: Option<Name>,
     /// Earlier names that this entity answers to.
     pub aliases: Vec<Name>,
+    /// Those of them whose saved objects it takes over, where code says that they have moved.
+    pub takes_state_of: Vec<Name>,
     /// Earlier paths of its attributes.
     pub renames: Vec<Rename>,
     pub call: Option<Call>,

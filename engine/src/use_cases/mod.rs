@@ -14,6 +14,6 @@ pub use bumps::{Bumped, Failure, PullRequest, Upstreams, check_bumps};
 pub use catalog::{Catalog, FormatsDiffer, Loaded, SchemaPair, StoredVersion, nearest_subject};
 pub use hindsight::{Stretch, recall_storage, recall_storage_among, with_hindsight};
 pub use impact::impact;
-pub use migrate::{Migrated, Migration, migrate};
+pub use migrate::{Migrated, Migration, MigrationOptions, migrate};
 pub use requirements::{Lookup, requirements};
 pub use upgrade_path::{Destination, UpgradePath, UpgradeQuery, upgrade_path};

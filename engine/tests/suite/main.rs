@@ -6,6 +6,7 @@ mod cancelling;
 mod charts;
 mod growth;
 mod moves;
+mod migration;
 mod references;
 mod shapes;
 mod strict;

@@ -31,7 +31,7 @@ use crate::apply::{EntityChanges, Upgrade};
 use crate::budget::Budget;
 use crate::changes::{Analysis, Cause};
 use crate::compare;
-use crate::documents::{Evaluate, Instance, Role, Usage, Workspace};
+use crate::documents::{Evaluate, Instance, Role, Selector, Usage, Workspace};
 use crate::model::{EntityKind, Path, Platform, Schema, Severity, Side, without_host};
 use crate::rules::{BudgetExhausted, EntityUnknown, ProviderAddressChanged};
 
@@ -80,7 +80,7 @@ pub fn assess(
         allow_empty: options.allow_empty,
         budget,
     };
-    assessment.originals(documents, edited.is_some());
+    assessment.originals(documents, edited);
     if let Some(edited) = edited {
         assessment.evaluator = edited_evaluator;
         assessment.successors(documents, edited);
@@ -108,11 +108,16 @@ struct Assessment<'a> {
 }
 
 impl<'a> Assessment<'a> {
-    fn originals(&mut self, documents: &Workspace, are_edited: bool) {
+    fn originals(&mut self, documents: &Workspace, edited: Option<&Workspace>) {
         self.tally.open(documents);
+        let handed_over = stored::handed_over(edited.unwrap_or(documents), self.upgrade);
+        let is_handed_over = |instance: &Instance| match &instance.selector {
+            Selector::Entity(id) => handed_over.contains(&(instance.identity.as_str(), id.name.as_str())),
+            Selector::Object { .. } => false,
+        };
         for instance in &documents.instances {
-            let is_superseded = are_edited && matches!(instance.role, Role::Written | Role::Recorded);
-            if is_superseded {
+            let is_superseded = edited.is_some() && matches!(instance.role, Role::Written | Role::Recorded);
+            if is_superseded || instance.role.is_saved() && is_handed_over(instance) {
                 self.tally.count(instance, self.upgrade.changes_of(instance).is_some());
             } else if let Some(changes) = self.admit(documents, instance) {
                 self.instance(changes, instance, &[]);

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::hit::Hit;
 use crate::apply::{EntityChanges, Upgrade};
 use crate::changes::Note;
-use crate::documents::{Data, Form, Instance, Role, Tree, conform, intended, member_node};
+use crate::documents::{Data, Form, Instance, Role, Tree, Workspace, conform, intended, member_node};
 use crate::model::{EntityKind, Field, Kind, Node, Reason, Refusal, Scalar, Severity, Side};
 use crate::read::normalise_numbers;
 
@@ -78,6 +78,19 @@ pub fn unfit_outputs<'c>(upgrade: &Upgrade, changes: &'c EntityChanges, instance
     };
     let refusals = conform::refusals(upgrade.new, new, instance).into_iter();
     refusals.filter(|refusal| is_unfit(refusal) && !never_fitted.contains(&refusal.place)).map(hit).collect()
+}
+
+/// The saved objects that code moves to a type which takes them over: each one's identity, and its old type.
+pub fn handed_over<'w>(code: &'w Workspace, upgrade: &Upgrade<'w>) -> HashSet<(&'w str, &'w str)> {
+    let mut objects = HashSet::default();
+    for instance in code.instances.iter().filter(|instance| instance.role == Role::Written) {
+        let Some(heir) = upgrade.changes_of(instance).and_then(|changes| changes.new) else { continue };
+        for old_type in &heir.takes_state_of {
+            let former = code.former_names.get(&instance.address).into_iter().flatten();
+            objects.extend(former.map(|name| (name.identity.as_str(), old_type.as_str())));
+        }
+    }
+    objects
 }
 
 /// Makes warnings of the hits on saved state that a plan never decodes.

@@ -101,12 +101,12 @@ impl Reader for Terraform {
         files::read_all(files, budget)
     }
 
-    fn edits_text_of(&self, name: &str) -> bool {
-        !name.ends_with(".json")
+    fn edits_text_of(&self, _: &str) -> bool {
+        true
     }
 
-    fn rewrite(&self, text: &Text, rewriting: &Rewriting, log: &mut EditLog) -> Option<Rewritten> {
-        migration::rewrite(text, rewriting, log)
+    fn rewrite(&self, rewriting: &Rewriting, logs: &mut [EditLog]) -> Vec<Option<Rewritten>> {
+        migration::rewrite(rewriting, logs)
     }
 
     fn replaced_paths(&self, text: &Text) -> Option<Vec<(EntityId, Path)>> {

@@ -14,8 +14,9 @@ use crate::apply::impact::{Options, assess};
 use crate::apply::{Edit, EditLog, Upgrade};
 use crate::budget::Budget;
 use crate::changes::{Analysis, Note};
-use crate::documents::{DocumentStatus, Text, decode};
+use crate::documents::{DocumentStatus, ReadFile, Text, decode};
 use crate::formats::{Rewriting, Rewritten};
+use crate::model::NotChecked;
 use crate::read::File;
 use crate::report::Report;
 
@@ -41,11 +42,18 @@ pub struct Migrated {
     pub patch: Option<String>,
 }
 
-/// With `allow_loss`, values that have no place in the new version are dropped even if they are not empty.
+#[derive(Default)]
+pub struct MigrationOptions {
+    /// Drop saved values that have no place in the new version, even if they are not empty.
+    pub allow_loss: bool,
+    /// The label of the new version. Without it, version constraints stay as they are.
+    pub version: Option<String>,
+}
+
 pub fn migrate(
     pair: &SchemaPair,
     files: &[File],
-    allow_loss: bool,
+    migration: &MigrationOptions,
     options: &Options,
     budget: &Budget,
 ) -> Migration {
@@ -64,31 +72,44 @@ pub fn migrate(
         let is_skipped = results.get(index).is_some_and(|result| result.status == DocumentStatus::Skipped);
         !is_skipped && !reader.edits_text_of(&files[index].name)
     };
-    let mut data = data::rewrite(reader, files, &is_data, &workspace, &upgrade, &mut logs, budget);
+    let data = data::rewrite(reader, files, &is_data, &workspace, &upgrade, &mut logs, budget);
 
-    let (mut documents, mut rewritten) = (Vec::new(), Vec::new());
-    for (index, (file, read)) in files.iter().zip(&workspace.files).enumerate() {
-        let mut document =
-            Migrated { file: file.name.clone(), edits: Vec::new(), content: None, patch: None };
-        if let (Ok(kind), Ok(original)) = (&read.recognised, decode(&file.bytes, budget)) {
-            let rewriting = Rewriting { kind, workspace: &workspace, upgrade: &upgrade, allow_loss };
-            let own = reader.rewrite(&Text::new(&original, index as u32), &rewriting, &mut logs[index]);
-            match own.or(data[index].take().map(Rewritten::State)) {
-                Some(Rewritten::Code(content)) => {
-                    document.patch = Some(patch::between(&file.name, &original, &content));
-                    document.content = Some(content);
-                }
-                Some(Rewritten::State(content)) => document.content = Some(content),
-                None => {}
+    let originals: Vec<_> = files.iter().map(|file| decode(&file.bytes, budget).ok()).collect();
+    let texts = originals
+        .iter()
+        .zip(0..)
+        .filter_map(|(original, index)| Some(Text::new(original.as_deref()?, index)));
+    let rewriting = Rewriting {
+        texts: &Vec::from_iter(texts),
+        workspace: &workspace,
+        upgrade: &upgrade,
+        allow_loss: migration.allow_loss,
+        version: migration.version.as_deref(),
+    };
+    let own = reader.rewrite(&rewriting, &mut logs);
+    let mut documents = Vec::new();
+    for (((file, original), own), data) in files.iter().zip(&originals).zip(own).zip(data) {
+        let (content, patch) = match own.or(data.map(Rewritten::State)).zip(original.as_deref()) {
+            Some((Rewritten::Code(content), original)) => {
+                let patch = patch::between(&file.name, original, &content);
+                (Some(content), Some(patch))
             }
-        }
-        let bytes = document.content.clone().map_or_else(|| file.bytes.clone(), Into::into);
-        rewritten.push(File { bytes, ..file.clone() });
-        documents.push(document);
+            Some((Rewritten::State(content), _)) => (Some(content), None),
+            None => (None, None),
+        };
+        documents.push(Migrated { file: file.name.clone(), edits: Vec::new(), content, patch });
     }
 
-    let result = pair.read_documents(&rewritten, options, budget);
+    let mut result = pair.read_documents(&as_migrated(files, &documents), options, budget);
+    // The edits to one file may rest on those to another, so if one would not be readable, all are only listed.
+    let is_spoilt =
+        |(before, after): (&ReadFile, &ReadFile)| before.recognised.is_ok() && after.recognised.is_err();
+    if workspace.files.iter().zip(&result.files).any(is_spoilt) {
+        documents.iter_mut().for_each(|document| (document.content, document.patch) = (None, None));
+        result = pair.read_documents(files, options, budget);
+    }
     let mut remaining = assess(&pair.old, &pair.new, &result, None, options, budget);
+    remaining.not_checked.extend(logs.iter().find_map(|log| log.caveat).map(NotChecked::BlindSpot));
     note_obstacles(&mut remaining, files, &logs);
     for (document, log) in documents.iter_mut().zip(logs) {
         document.edits = log.edits;
@@ -97,12 +118,20 @@ pub fn migrate(
     Migration { documents, remaining: remaining.into() }
 }
 
+fn as_migrated(files: &[File], documents: &[Migrated]) -> Vec<File> {
+    let migrated = |(file, document): (&File, &Migrated)| File {
+        bytes: document.content.clone().map_or_else(|| file.bytes.clone(), Into::into),
+        ..file.clone()
+    };
+    files.iter().zip(documents).map(migrated).collect()
+}
+
 /// Says at each place that is left why it was not edited.
 fn note_obstacles(remaining: &mut Analysis, files: &[File], logs: &[EditLog]) {
     let log_of: HashMap<&str, &EditLog> = files.iter().map(|file| file.name.as_str()).zip(logs).collect();
     for occurrence in remaining.causes.iter_mut().flat_map(|cause| &mut cause.occurrences) {
         if let Some(reason) =
-            log_of.get(occurrence.file.as_str()).and_then(|log| log.obstacles.get(&occurrence.address))
+            log_of.get(occurrence.file.as_str()).and_then(|log| log.obstacle_at(&occurrence.address))
         {
             occurrence.note = Note::remark(reason);
         }

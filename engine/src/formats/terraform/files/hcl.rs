@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-pub use super::editable::{generated, key_name, parse_body, position};
-
 use super::code::{Block, Code, GENERATOR, no_blocks, push_block};
 use super::references::Collector;
 use crate::documents::{Data, Form, Text, Tree, Unreadable, fitted};

@@ -8,7 +8,7 @@ use crate::model::Name;
 const COMMENT: &str = "//";
 
 /// How many labels each kind of block has.
-fn labels_of(kind: &str) -> Option<usize> {
+pub fn labels_of(kind: &str) -> Option<usize> {
     match kind {
         "terraform" | "language" | "locals" | "moved" | "import" | "removed" => Some(0),
         "provider" | "module" | "variable" | "output" | "check" => Some(1),

@@ -3,7 +3,6 @@
 mod aliases;
 mod chain;
 mod code;
-mod editable;
 mod hcl;
 mod installed;
 mod instances;
@@ -11,7 +10,6 @@ mod json_syntax;
 mod manifests;
 mod modules;
 mod moves;
-mod patch;
 mod plan;
 mod program;
 mod project;
@@ -23,16 +21,16 @@ mod templates;
 pub use code::Block;
 pub use installed::counts_if_installed;
 pub use instances::written_address;
+pub use json_syntax::labels_of;
 pub use manifests::manifests;
-pub use modules::{Call, Module, Modules, Sources, directory, join};
-pub use patch::{Patch, Rewrite, move_arguments};
+pub use modules::{Call, Module, Modules, Sources, directory, join, module_directory};
 pub use plan::replaced_paths;
 pub use program::may_give_inputs;
 pub use project::{
     DeadEnd, INSTALLED, LOCK_FILE, Lock, Project, Root, is_code, is_project_file, is_query, is_test,
     read_locks,
 };
-pub use state::{DEFAULT_HOSTS, RawState, Saved, is_state, stored_inputs};
+pub use state::{DEFAULT_HOSTS, RawState, Saved, is_state, stored_inputs, without_keys};
 pub use templates::is_template;
 
 use self::installed::Manifests;
@@ -133,7 +131,7 @@ const MODES: [(EntityKind, &str, &str, &str); 5] = [
     (EntityKind::ListResource, "list", "list", "list."),
 ];
 
-fn kind_of_block(block: &str) -> Option<EntityKind> {
+pub fn kind_of_block(block: &str) -> Option<EntityKind> {
     MODES.iter().find(|mode| mode.1 == block).map(|mode| mode.0)
 }
 
@@ -142,7 +140,7 @@ fn kind_of_mode(name: &str) -> Option<EntityKind> {
 }
 
 /// `module` is empty for the root, and otherwise an address such as `module.network`.
-fn address(module: &str, kind: EntityKind, type_name: &str, name: &str) -> String {
+pub fn address(module: &str, kind: EntityKind, type_name: &str, name: &str) -> String {
     let prefix = MODES.iter().find(|mode| mode.0 == kind).map_or("", |mode| mode.3);
     format!("{module}{}{prefix}{type_name}.{name}", if module.is_empty() { "" } else { "." })
 }

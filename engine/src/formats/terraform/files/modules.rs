@@ -84,7 +84,7 @@ impl Sources {
 
         let mut modules: BTreeMap<String, Module> = BTreeMap::new();
         for (name, code) in self.0 {
-            let dir = if is_test(&name) { tested_directory(&name) } else { directory(&name) };
+            let dir = module_directory(&name);
             for (source, references) in code.runs {
                 if let Some(other) = join(dir, &source) {
                     modules.entry(other).or_default().references.extend(references);
@@ -382,9 +382,10 @@ fn is_override(name: &str) -> bool {
     stem == "override" || stem.ends_with("_override")
 }
 
-fn tested_directory(test: &str) -> &str {
-    let dir = directory(test);
-    if dir.rsplit('/').next() == Some(TESTS) { directory(dir) } else { dir }
+/// That of the module which a file belongs to, or which it tests.
+pub fn module_directory(name: &str) -> &str {
+    let dir = directory(name);
+    if is_test(name) && dir.rsplit('/').next() == Some(TESTS) { directory(dir) } else { dir }
 }
 
 /// The name of a file as calls lead to it.

@@ -131,7 +131,7 @@ pub(super) fn mark_where(value: &mut Tree, mask: Option<&Tree>, mark: fn(&mut Tr
 }
 
 /// The address that code knows an instance by, which has no `[0]` or `["key"]`.
-pub(super) fn without_keys(address: &str) -> String {
+pub fn without_keys(address: &str) -> String {
     let (mut plain, mut rest) = (String::new(), address);
     while let Some((before, key)) = rest.split_once('[') {
         plain += before;
@@ -228,6 +228,19 @@ impl RawState {
             shared_provider.into_iter().for_each(|provider| resource.set("provider", provider));
         }
         Ok(())
+    }
+
+    /// Keeps the resources that it is told to, by their address without keys.
+    pub fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
+        let Some(Data::List(resources)) = self.0.get_mut("resources").map(|all| &mut all.data) else {
+            return;
+        };
+        resources.retain(|resource| {
+            let [module, name] = ["module", "name"].map(|key| resource.text_at(key).unwrap_or_default());
+            let address =
+                |entity: EntityId| without_keys(&super::address(module, entity.kind, &entity.name, name));
+            entity_of(resource).map(address).ok().is_none_or(|address| is_kept(&address))
+        });
     }
 
     /// The file's next revision.

@@ -1,125 +1,98 @@
-//! Configuration: arguments and the references to them go along sure moves.
+//! Configuration: references are rewritten first, then what blocks set, then types and requirements.
 
-use std::ops::Range;
+use foldhash::HashSet;
 
-use crate::apply::impact::Resolution;
-use crate::apply::{Action, EditLog, EntityChanges, Move, Upgrade};
-use crate::documents::{self, Accessor, Operator, Read, Selector, Text, Workspace};
-use crate::formats::terraform::files::{Patch, Rewrite, move_arguments};
-use crate::model::{EntityId, EntityKind, Kind, Member, Name, Node, Path, Segment, Side, Syntax};
+use super::arguments::{self, Operation, Rewrite, Step};
+use super::estate::{CodeFile, Target, Targets, address_of, arguments_of};
+use super::objects::Objects;
+use super::references::References;
+use super::renames::Renames;
+use super::requirements::Requirements;
+use super::route::Route;
+use super::script::Member;
+use crate::apply::{Action, Detail, EditLog, Upgrade};
+use crate::documents;
+use crate::formats::Rewriting;
+use crate::model::{Path, Side};
 
-pub fn rewrite(text: &Text, workspace: &Workspace, upgrade: &Upgrade, log: &mut EditLog) -> Option<String> {
-    let file = text.line(0).file;
-    let mut references = Patch::default();
-    for read in workspace.reads.iter().filter(|read| read.at.file == file) {
-        for (range, replacement) in rewrite_reference(read, text.content, upgrade).unwrap_or_default() {
-            let to = replacement.trim_start_matches('.').to_owned();
-            log.edit(
-                Action::RewriteReference,
-                read.at.line,
-                documents::address(&read.address, &read.path()),
-                Some(to),
-            );
-            references.replace(range, replacement);
+const ONLY_PROBABLE: &str = "the move is only probable; declare it in an annotation";
+
+/// The result is the resources whose objects are imported anew: the index of each one's state, and its address.
+pub fn rewrite(
+    files: &mut [CodeFile],
+    rewriting: &Rewriting,
+    logs: &mut [EditLog],
+) -> HashSet<(usize, String)> {
+    let Rewriting { workspace, upgrade, version, .. } = *rewriting;
+    let targets = Targets::new(workspace, upgrade);
+    let references = References::new(files, &targets, workspace, upgrade);
+    let objects = Objects::new(files, workspace, upgrade);
+    let renames = Renames::decide(files, &targets, &objects, &references.stuck(), upgrade, logs);
+
+    let pieces = references.into_pieces(files, |place| renames.has(place), logs);
+    for (file, mut pieces) in files.iter_mut().zip(pieces) {
+        let log = &mut logs[file.index];
+        pieces.extend(renames.pieces(file, log));
+        file.script.patch(pieces);
+
+        let is_json = file.script.is_json();
+        for (block, line) in &mut file.script.blocks {
+            for block in configuring(block) {
+                let Some((target, address)) = targets.of_block(&file.dir, block).zip(address_of(block))
+                else {
+                    continue;
+                };
+                let is_there = target.changes.new.is_some() || renames.has(&(file.dir.clone(), address));
+                if is_there && let Some(rewrite) = rewrite_block(block, &target, upgrade, is_json) {
+                    record(&rewrite, &target, *line, log);
+                }
+            }
         }
     }
+    renames.apply(files, logs);
 
-    let instances: Vec<_> =
-        workspace.instances.iter().filter(|instance| instance.value.at.file == file).collect();
-    let rewrites_of = |entity: &EntityId, line| {
-        // A block in an override file is no instance of its own, and is known by its type alone.
-        let changes = match instances.iter().find(|instance| instance.value.at.line == line) {
-            Some(instance) => upgrade.changes_of(instance),
-            None if entity.kind == EntityKind::Provider => None,
-            None => upgrade.changes(&Selector::Entity(entity.clone()), None),
-        };
-        changes.map(|changes| argument_rewrites(upgrade, changes)).unwrap_or_default()
-    };
-    let (content, made) = move_arguments(references.apply(text.content), rewrites_of);
-    made.into_iter().for_each(|made| _ = log.edit(Action::Move, made.line, made.from, Some(made.to)));
-    (content != text.content).then_some(content)
+    let edited =
+        files.iter().filter(|file| !logs[file.index].edits.is_empty()).map(|file| file.dir.clone()).collect();
+    let version = version.and_then(|label| label.trim_start_matches('v').parse().ok());
+    Requirements { upgrade, version, edited }.apply(files, &targets, logs);
+    renames.forgotten().map(|object| (object.state, object.address.clone())).collect()
 }
 
-/// The sure moves after which a value is written and read as before, each as it stands when its turn comes.
-fn plain_moves(upgrade: &Upgrade, changes: &EntityChanges, side: Side) -> Vec<Move> {
-    let [old, new] = upgrade.roots(changes, side);
-    let keeps_form = |one: &Move| {
-        let (was, is) = (member(old?, &one.from.names(), side)?, member(new?, &one.to.names(), side)?);
-        let are_blocks =
-            side == Side::Input && was.field.syntax == Syntax::Block && is.field.syntax == Syntax::Block;
-        Some(are_blocks || was.node.innermost().0 == is.node.innermost().0)
-    };
-    let moves: Vec<Move> =
-        changes.sure_moves().into_iter().filter(|one| keeps_form(one) == Some(true)).collect();
-    Move::in_turn(&moves)
-}
-
-fn member<'s>(root: Node<'s>, names: &[&str], side: Side) -> Option<Member<'s>> {
-    root.descend(names.iter().copied(), side)
-}
-
-/// The parents that only the target of a move has.
-fn new_parents<'s>(root: Node<'s>, one: &Move, side: Side) -> Option<Vec<Member<'s>>> {
-    let names = one.to.names();
-    (one.from.shared_parents(&one.to) + 1..names.len())
-        .map(|depth| member(root, &names[..depth], side))
-        .collect()
-}
-
-fn argument_rewrites(upgrade: &Upgrade, changes: &EntityChanges) -> Vec<Rewrite> {
-    let [_, new] = upgrade.roots(changes, Side::Input);
-    let rewrite = |one: Move| {
-        let is_plain_block = |parent: &Member| {
-            parent.field.syntax != Syntax::Attribute && !matches!(parent.node.kind(), Kind::Map(_))
-        };
-        let nests_in_blocks = new_parents(new?, &one, Side::Input)?.iter().all(is_plain_block);
-        Some(Rewrite { from: one.from, to: one.to, nests_in_blocks })
-    };
-    plain_moves(upgrade, changes, Side::Input).into_iter().filter_map(rewrite).collect()
-}
-
-/// The pieces of a reference to replace. The result is none if any of them needs a person.
-fn rewrite_reference(read: &Read, content: &str, upgrade: &Upgrade) -> Option<Vec<(Range<usize>, String)>> {
-    let changes = upgrade.changes(&Selector::Entity(read.entity.clone()), read.owner.as_ref())?;
-    let [old, new] = upgrade.roots(changes, Side::Output);
-    // Each name on the path, with the access that spells it unless a move has just brought it in.
-    let mut fields: Vec<(Option<usize>, Name)> = Resolution::of(old?, &read.accesses)
-        .fields
-        .into_iter()
-        .map(|(index, name)| (Some(index), name))
-        .collect();
-    let mut pieces = Vec::new();
-    for one in plain_moves(upgrade, changes, Side::Output) {
-        let (from, shared) = (one.from.names(), one.from.shared_parents(&one.to));
-        if !fields.iter().map(|(_, name)| name).take(from.len()).eq(from.iter()) {
-            continue;
-        }
-        let accesses = &read.accesses[fields[shared].0?..=fields[from.len() - 1].0?];
-        let is_single =
-            |access: &Accessor| access.operator == Operator::Dot || access.key == Some(Segment::Index(0));
-        let can_be_indexed = |parent: &Member| matches!(parent.node.kind(), Kind::Object(_) | Kind::List(_));
-        if !accesses.iter().all(is_single)
-            || !new_parents(new?, &one, Side::Output)?.iter().all(can_be_indexed)
-        {
-            return None;
-        }
-        // A name that stands for an item of a collection is rewritten where the collection is named.
-        if accesses.iter().any(|access| access.span.is_some()) {
-            let spans: Vec<_> = accesses.iter().map(|access| access.span.clone()).collect::<Option<_>>()?;
-            let range = spans.first()?.start..spans.last()?.end;
-            let dot = if content.get(range.clone())?.starts_with('.') { "." } else { "" };
-            pieces.push((range, format!("{dot}{}", first_items(&one.to, shared))));
-        }
-        fields.splice(
-            shared..from.len(),
-            one.to.names().into_iter().skip(shared).map(|name| (None, name.into())),
-        );
+/// A top-level block, or those within it that count as such.
+fn configuring(block: &mut Member) -> Vec<&mut Member> {
+    if block.name == "check" {
+        block.value.only_body().into_iter().flat_map(|check| check.named_mut("data")).collect()
+    } else {
+        vec![block]
     }
-    Some(pieces)
 }
 
-/// The path below its first `shared` names, through the first item of each list.
-fn first_items(path: &Path, shared: usize) -> Path {
-    let first = |segment: &Segment| segment.name().map_or(Segment::Index(0), Segment::field);
-    path.split_after(shared).1.iter().map(first).collect()
+fn rewrite_block(block: &mut Member, target: &Target, upgrade: &Upgrade, is_json: bool) -> Option<Rewrite> {
+    if target.changes.causes.is_empty() {
+        return None;
+    }
+    let (body, route) = (arguments_of(block)?, Route::of(upgrade, target.changes, Side::Input)?);
+    let mut rewrite = arguments::rewrite(body, &route, upgrade, is_json);
+    if !rewrite.steps.is_empty() {
+        *body = std::mem::take(&mut rewrite.body);
+    }
+    Some(rewrite)
+}
+
+fn record(rewrite: &Rewrite, target: &Target, line: u32, log: &mut EditLog) {
+    let address = |path: &Path| documents::address(&target.address, path);
+    for Step { operation, from, to } in &rewrite.steps {
+        let (from, to) = (address(from), to.as_ref().map(address));
+        match operation {
+            Operation::Move => log.edit(Action::Move, line, from, to),
+            Operation::Wrap => log.edit(Action::Wrap, line, from, to),
+            Operation::Unwrap => log.edit(Action::Unwrap, line, from, to),
+            Operation::ToAttribute => log.detailed(Detail::ToAttribute, line, from, to),
+            Operation::ToBlocks => log.detailed(Detail::ToBlocks, line, from, to),
+        };
+    }
+    rewrite.obstacles.iter().for_each(|(path, obstacle)| log.obstacle(address(path), obstacle));
+    for doubtful in target.changes.moves().iter().filter(|one| !one.is_sure()) {
+        log.obstacle(address(&doubtful.from), ONLY_PROBABLE);
+    }
 }

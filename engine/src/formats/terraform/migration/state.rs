@@ -1,19 +1,37 @@
 //! Saved state: values go along sure moves, and then are made to decode.
 
+use foldhash::HashSet;
+
 use crate::apply::{Action, EditLog, Fate, Upgrade, relocate};
 use crate::documents::conform::fits;
-use crate::documents::{
-    Data, Role, Text, Tree, member_node, {self},
-};
+use crate::documents::{self, Data, Instance, Role, Text, Tree, member_node};
+use crate::formats::Rewriting;
 use crate::formats::terraform::files::{RawState, Saved};
 use crate::model::{Kind, Node, Path, Schema, Segment, Side, without_host};
 
 const WOULD_LOSE: &str = "dropping it would lose a value, so that has to be allowed";
+const STILL_SAVED: &str = "the new version cannot read it even to forget it: apply the `removed` and `import` blocks \
+     with the old version, or take it out with `state rm`, or allow the loss";
 
 /// The result is none if nothing changes, and for state in the form that `show -json` prints.
-pub fn rewrite(text: &Text, upgrade: &Upgrade, allow_loss: bool, log: &mut EditLog) -> Option<String> {
+/// An instance `is_forgotten` if the code now imports it under another type.
+pub fn rewrite(
+    text: &Text,
+    rewriting: &Rewriting,
+    is_forgotten: &dyn Fn(&str) -> bool,
+    log: &mut EditLog,
+) -> Option<String> {
+    let Rewriting { upgrade, allow_loss, .. } = *rewriting;
     let mut state = RawState::parse(text)?;
+    let mut dropped = HashSet::default();
     let edit = |mut saved: Saved| {
+        let Instance { address, value, .. } = &saved.instance;
+        if is_forgotten(address) && allow_loss {
+            log.edit(Action::Drop, value.at.line, address.clone(), None).loses_value = true;
+            dropped.insert(saved.instance.identity.clone());
+        } else if is_forgotten(address) {
+            log.obstacle(address.clone(), STILL_SAVED);
+        }
         if let Some(owner) = &mut saved.instance.owner
             && let Some(address) = upgrade.new_address(owner)
         {
@@ -29,6 +47,7 @@ pub fn rewrite(text: &Text, upgrade: &Upgrade, allow_loss: bool, log: &mut EditL
         Some(saved)
     };
     state.visit(edit).ok()?;
+    state.retain(|address| !dropped.contains(address));
     (!log.edits.is_empty()).then(|| state.write_like(text.content))
 }
 
