@@ -18,6 +18,7 @@ mod keeping;
 mod kubernetes;
 mod layers;
 mod limits;
+mod migrated_plans;
 mod migration;
 mod modules;
 mod one_answer;
