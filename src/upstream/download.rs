@@ -38,9 +38,10 @@ pub async fn package(visit: Visit<'_>, mut pin: Pin) -> Result<(Package, SubPath
                 continue;
             }
             Origin::Download { url, path } => (Package::Download(file(visit, url).await?), path),
-            Origin::Git { repository, path } => {
-                (Package::Tree(git::snapshot(visit, repository, version, &[]).await?), path)
-            }
+            Origin::Git { repository, path } => (
+                Package::Tree(git::snapshot(visit, repository, version, git::Selection::default()).await?),
+                path,
+            ),
             Origin::Oci { image, path } => {
                 (Package::Download(oci::content(visit, image, version.unwrap_or(LATEST)).await?), path)
             }

@@ -13,8 +13,9 @@ use schemagate_engine::origin::Location;
 use tempfile::TempDir;
 use tokio::sync::Semaphore;
 
+use super::Visit;
 use super::cache::Life;
-use super::{Visit, program};
+use super::program::{self, TooMuchOutput};
 use crate::http;
 
 const AT_ONCE: usize = 8;
@@ -52,23 +53,30 @@ pub async fn tags(visit: Visit<'_>, repository: &Location) -> Result<Vec<String>
     Ok(references.keys().filter_map(|name| name.strip_prefix(TAGS)).map(str::to_owned).collect())
 }
 
-/// A compressed tar archive of the files that match `patterns`, or of all. The revision is by default the remote's own.
+/// Some of the files of a commit, or by default all.
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub patterns: &'static [&'static str],
+    /// A folder that is left out if the files are too large with it.
+    pub dispensable: Option<&'static str>,
+}
+
+/// A compressed tar archive. The revision is by default the remote's own.
 pub async fn snapshot(
     visit: Visit<'_>,
     repository: &Location,
     revision: Option<&str>,
-    patterns: &[&str],
+    selection: Selection,
 ) -> Result<Bytes> {
     ensure_reachable(visit, repository)?;
     let (commit, reference) = resolve(visit, repository, revision.unwrap_or(HEAD)).await?;
     let archive = async {
         let scratch = Scratch::new(visit, repository).await?;
         scratch.fetch(&commit, reference.as_deref()).await?;
-        let arguments = ["archive", "--format=tar", &format!("{commit}^{{commit}}"), "--"];
-        let tar = scratch.git(&[&arguments, patterns].concat()).await?;
+        let tar = scratch.archive(&commit, &selection).await?;
         visit.work(move |_| Ok(zstd::encode_all(&*tar, 1)?.into())).await
     };
-    let key = format!("git {repository} {commit} {patterns:?}");
+    let key = format!("git {repository} {commit} {selection:?}");
     visit.upstream.cache.remember(&key, Life::Forever, Box::pin(archive)).await
 }
 
@@ -158,6 +166,17 @@ impl<'s> Scratch<'s> {
         tokio::select! {
             fetched = fetch => fetched,
             error = self.overflow() => Err(error),
+        }
+    }
+
+    async fn archive(&self, commit: &str, selection: &Selection) -> Result<Vec<u8>> {
+        let tree = format!("{commit}^{{commit}}");
+        let arguments = [&["archive", "--format=tar", &tree, "--"], selection.patterns].concat();
+        match (self.git(&arguments).await, selection.dispensable) {
+            (Err(error), Some(folder)) if error.is::<TooMuchOutput>() => {
+                self.git(&[&arguments[..], &[&format!(":(exclude){folder}")]].concat()).await
+            }
+            (tar, _) => tar,
         }
     }
 

@@ -25,6 +25,10 @@ pub struct Ran {
 #[error("{0} was not found")]
 pub struct NotInstalled(String);
 
+#[derive(Debug, thiserror::Error)]
+#[error("it gives more than the limit of {0} MiB (--max-file-mib)")]
+pub struct TooMuchOutput(u32);
+
 /// `dir` is never the user's checkout, whose files could configure the tool.
 pub fn command(program: impl AsRef<OsStr>, dir: &Path) -> Command {
     let mut command = Command::new(program);
@@ -54,11 +58,7 @@ pub async fn run(command: &mut Command, doing: &str, limits: Limits) -> Result<R
 async fn read_all(pipe: Option<impl AsyncRead + Unpin>, limits: Limits) -> Result<Vec<u8>> {
     let (most, mut bytes) = (limits.max_file_bytes(), Vec::new());
     pipe.context("its output is closed")?.take(most as u64 + 1).read_to_end(&mut bytes).await?;
-    ensure!(
-        bytes.len() <= most,
-        "it gives more than the limit of {} MiB (--max-file-mib)",
-        limits.max_file_mib
-    );
+    ensure!(bytes.len() <= most, TooMuchOutput(limits.max_file_mib));
     Ok(bytes)
 }
 

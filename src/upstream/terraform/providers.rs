@@ -18,7 +18,9 @@ use crate::upstream::web::{Refusal, Request};
 use crate::upstream::{Visit, exact, git, oci};
 
 const SERVICE: &str = "providers.v1";
-const GO_SOURCE: [&str; 4] = ["*go.mod", "*.go", ":(exclude)*_test.go", ":(exclude)vendor"];
+/// Vendored packages can be most of a repository, and tell little more than the values of constants.
+const GO_SOURCE: git::Selection =
+    git::Selection { patterns: &["*go.mod", "*.go", ":(exclude)*_test.go"], dispensable: Some("vendor") };
 
 pub async fn provider(visit: Visit<'_>, name: &RegistryName, version: &str) -> Result<Bytes> {
     let (upstream, version) = (visit.upstream, exact(version)?);
@@ -131,7 +133,7 @@ pub async fn provider_source(visit: Visit<'_>, name: &RegistryName, version: &st
         let tags = git::tags(visit, &repository).await?;
         let tag = tags.iter().find(|tag| tag.trim_start_matches('v') == version);
         let tag = tag.with_context(|| format!("{repository} has no tag v{version}"))?;
-        git::snapshot(visit, &repository, Some(tag), &GO_SOURCE).await
+        git::snapshot(visit, &repository, Some(tag), GO_SOURCE).await
     };
     visit
         .upstream
