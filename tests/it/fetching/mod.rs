@@ -6,6 +6,7 @@ mod modules;
 mod oci;
 mod programs;
 mod server;
+mod strangers;
 mod web;
 
 use serde_json::json;
