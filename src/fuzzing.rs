@@ -8,7 +8,7 @@ use bytes::Bytes;
 use clap::ValueEnum;
 use schemagate_engine::annotations::{Annotations, Attached, annotate};
 use schemagate_engine::budget::Budget;
-use schemagate_engine::formats::{Format, Hints, PROJECTS, Source};
+use schemagate_engine::formats::{self, Format, Hints, PROJECTS, Source};
 use schemagate_engine::model::{Path, Platform, Schema};
 use schemagate_engine::read::File;
 use schemagate_engine::report::Report;
@@ -116,7 +116,17 @@ pub fn modules(input: &[u8]) {
         "override.tf.json",
         ".terraform/modules/modules.json",
     ];
-    render(&PROJECTS.requirements(&files(&names, parts(input)), &Budget::default()).analysis.into());
+    let (tree, budget) = (files(&names, parts(input)), Budget::default());
+    render(&PROJECTS.requirements(&tree, &budget).analysis.into());
+
+    // Its first two files are also two versions of a module, which the whole tree may call.
+    let version = |code| read(&formats::pack(&files(&["main.tf"], std::iter::once(code)), &budget).ok()?);
+    let mut versions = parts(input).take(2).filter_map(version);
+    if let Some(((format, old), (_, new))) = versions.next().zip(versions.next()) {
+        compare(&old, &new);
+        let pair = SchemaPair { format, old: old.into(), new: new.into() };
+        render(&use_cases::impact(&pair, &tree, &[], &Default::default(), &budget).into());
+    }
 }
 
 /// Annotations, or a file that they are imported from.

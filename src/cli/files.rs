@@ -117,6 +117,10 @@ pub fn documents(paths: &[PathBuf], format: Format, allow_empty: bool) -> Result
 /// The files below `dir` that may be documents, and what is installed beside them.
 fn search(dir: &Path, format: Format) -> Result<Vec<PathBuf>> {
     let mut found = below(dir, &|name| format.reader().is_document(name))?;
+    if let Some(hidden) = format.reader().hidden_document() {
+        let beside: BTreeSet<PathBuf> = found.iter().map(|path| path.with_file_name(hidden)).collect();
+        found.extend(beside.into_iter().filter(|path| path.is_file()));
+    }
     if let Some(InstalledDocuments { folder, is_wanted }) = format.reader().installed_documents() {
         let beside: BTreeSet<PathBuf> = found.iter().map(|path| path.with_file_name(folder)).collect();
         for installed in beside.iter().filter(|installed| installed.is_dir()) {

@@ -127,8 +127,9 @@ fn may_be_document(name: &str, format: Format) -> bool {
     let is_installed = |hidden: &str| {
         PROJECTS.is_code(name) && PROJECTS.companions().iter().any(|folder| hidden.starts_with(folder))
     };
+    let is_wanted = |hidden: &str| format.reader().hidden_document() == Some(hidden) || is_installed(hidden);
     format.reader().is_document(name)
-        && name.match_indices("/.").all(|(slash, _)| is_installed(&name[slash + 1..]))
+        && name.match_indices("/.").all(|(slash, _)| is_wanted(&name[slash + 1..]))
 }
 
 fn files(report: &Report) -> Markup {

@@ -20,6 +20,7 @@ mod layers;
 mod limits;
 mod migrated_plans;
 mod migration;
+mod module_routes;
 mod modules;
 mod one_answer;
 mod pooler;

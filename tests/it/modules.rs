@@ -110,6 +110,9 @@ struct Case {
     arguments: String,
     #[serde(default)]
     caller: String,
+    /// What the caller adds along with the upgrade.
+    #[serde(default)]
+    added: String,
     tofu: Outcome,
     /// The rule under which `impact` reports it, and `diff` too unless `diff` is given.
     rule: Option<String>,
@@ -125,6 +128,7 @@ impl Case {
         let Self { name, arguments, caller, .. } = self;
         let caller = format!("module \"m\" {{\n  source = \"../called\"\n{arguments}\n}}\n{caller}\n");
         let upgrade = Upgrade::applied(&self.old, &self.new, &caller);
+        upgrade.dir.write("root/main.tf", &(caller + &self.added));
         let impact = upgrade.schemagate("impact", &["-o", "json", "root"]).json();
         let code_alone = upgrade.schemagate("impact", &["-o", "json", "root/main.tf"]).json();
         let diff = upgrade.dir.schemagate(&["diff", "old", "new", "-o", "json"]).json();

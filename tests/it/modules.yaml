@@ -223,7 +223,7 @@ outputs:
     old: output "kiln" { value = { heat = 900, fuel = "wood" } }
     new: output "kiln" { value = { heat = 900 } }
     caller: output "fuel" { value = module.m.kiln.fuel }
-    tofu: invalid
+    tofu: plan-fails
     rule: attribute-removed
 
 addresses:
@@ -249,7 +249,7 @@ addresses:
   - name: the caller writes the move
     old: &wall resource "terraform_data" "wall" {}
     new: resource "terraform_data" "side" {}
-    caller: |
+    added: |
       moved {
         from = module.m.terraform_data.wall
         to   = module.m.terraform_data.side
@@ -382,6 +382,17 @@ addresses:
     new: &switched |
       variable "walled" { default = false }
       resource "terraform_data" "wall" { count = var.walled ? 1 : 0 }
+    tofu: { destroys: ["module.m.terraform_data.wall[0]"] }
+    rule: entity-removed
+  - name: a new switch takes over from a value
+    old: |
+      variable "brick" { default = null }
+      resource "terraform_data" "wall" { count = var.brick != null ? 1 : 0 }
+    new: |
+      variable "brick" { default = null }
+      variable "walled" { default = false }
+      resource "terraform_data" "wall" { count = var.walled ? 1 : 0 }
+    arguments: brick = "red"
     tofu: { destroys: ["module.m.terraform_data.wall[0]"] }
     rule: entity-removed
   - name: a move starts from what is still declared

@@ -74,7 +74,12 @@ pub trait Reader: Sync {
     /// Whether a file of this name is looked at when a folder is searched for users' files.
     fn is_document(&self, name: &str) -> bool;
 
-    /// What else is looked at beside the files that such a search finds.
+    /// The name of a hidden file that is looked at beside the files that such a search finds.
+    fn hidden_document(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What else is looked at beside them.
     fn installed_documents(&self) -> Option<InstalledDocuments> {
         None
     }
@@ -164,7 +169,7 @@ pub enum ReadError {
     Input(#[from] InputError),
     #[error("in {name}: {cause}")]
     InFile { name: String, cause: InputError },
-    #[error("the directory holds no .yaml, .yml or .json document")]
+    #[error("the directory holds no .yaml, .yml or .json document, and no .tf file at its top")]
     EmptyFolder,
     #[error("none of the files is a schema")]
     NoSchemaInFolder,

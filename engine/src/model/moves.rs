@@ -36,6 +36,8 @@ pub enum Evidence {
     /// Templates print both between the same text.
     SamePlace,
     SameDescription,
+    /// Two resources have one type, or two calls one source.
+    SameSort(String),
     /// Two outputs give the same expression.
     SameExpression,
     /// Two variables are passed to the same argument of a resource.

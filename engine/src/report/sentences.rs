@@ -103,6 +103,7 @@ pub fn evidence(evidence: &Evidence) -> String {
             format!("{percent}% of their attributes have the same names")
         }
         Evidence::SamePlace => "the templates use both at the same place".to_owned(),
+        Evidence::SameSort(sort) => format!("both are `{sort}`"),
         Evidence::SameDescription => "both have the same description".to_owned(),
         Evidence::SameExpression => "both give the same expression".to_owned(),
         Evidence::SameArgument => "both are passed to the same argument".to_owned(),

@@ -51,11 +51,11 @@ impl Definition for RequirementRaised {
                 } else {
                     (
                         "this provider at",
-                        "Upgrade the provider too: allow a newer version, and run `init -upgrade`.",
+                        "Allow a version of the provider that fits, and run `init -upgrade`.",
                     )
                 };
-                Wording::sentence(format!("The module needs {needed} {after}, and took {before}"))
-                    .because(format!("`init` now refuses {lost}, for one"))
+                Wording::sentence(format!("The module now needs {needed} {after} instead of {before}"))
+                    .because(format!("`init` refuses versions such as {lost}"))
                     .showing(before, after)
                     .fix(fix)
             }

@@ -11,6 +11,7 @@ use crate::changes::{Analysis, Cause};
 use crate::compare;
 use crate::compare::Renames;
 use crate::documents::Workspace;
+use crate::model::module::Address;
 use crate::model::{Affects, ApiVersion, EntityId, Name, Schema, Severity};
 use crate::read::File;
 use crate::rules::Rule;
@@ -74,13 +75,19 @@ impl Estate {
                 used.contains(id) || storage(id).is_some_and(|version| families.contains(&version.family))
             })
         };
+        let was_moved = |id: &EntityId| {
+            let address = new.module.as_ref().zip(Address::parse(&id.name));
+            address.is_some_and(|(module, address)| module.refactoring.leads_to(&address))
+        };
         let used = new.entities.keys().filter(is_used).collect();
         let mut back = compare::as_used(new, &self.schema, &used, &self.options.comparison, budget);
         // An attribute that the old version lacks is stripped from state, and stops nothing.
         back.causes.retain(|Cause { entity, change, .. }| {
             let is_obstacle = match change.rule() {
                 Rule::StateVersionChanged | Rule::TypeChanged => change.hurts(Affects::State),
-                Rule::EntityRemoved => storage(entity).is_some(),
+                // No `moved` block leads back to an earlier address.
+                Rule::EntityMoved => new.module.is_some(),
+                Rule::EntityRemoved => storage(entity).is_some() || was_moved(entity),
                 _ => false,
             };
             is_obstacle && change.severity == Severity::Breaking

@@ -63,7 +63,7 @@ cases:
       - breaking attribute-removed :fuel {references} @reads main.tf:11 @reads main.tf:12
       - breaking became-sensitive :key {references} @reads main.tf:13
       - breaking constraint-tightened :name {config} @sets main.tf:4
-      - breaking attribute-removed :racks.top.oiled {config} @sets main.tf:7
+      - breaking attribute-removed :racks.*.oiled {config} @sets main.tf:7
       - warning key-unread :door.knob {config} @sets main.tf:8
       - warning default-changed :heat {config} @omits main.tf:1
       - warning null-changed :lid {config} @sets main.tf:6
@@ -217,6 +217,30 @@ cases:
     expect:
       - "breaking requirement-raised hashicorp/a: {config} @declares main.tf:2"
       - "breaking requirement-raised hashicorp/b: {config} @declares .terraform.lock.hcl:1"
-      - breaking requirement-raised hashicorp/c:["c.west"] {config} @declares main.tf:4
+      - breaking requirement-raised hashicorp/c:c.west {config} @declares main.tf:4
       - "breaking requirement-raised : {config} @declares terraform.tfstate:1"
       - "warning requirement-raised hashicorp/d: {config} @declares main.tf:4"
+
+  - name: a module's child is not taken for the module, though it takes the same arguments
+    old:
+      main.tf: |
+        variable "name" {}
+        variable "fuel" { default = "wood" }
+        module "label" { source = "farm/label/null" }
+    new:
+      main.tf: |
+        variable "name" {}
+        module "label" { source = "farm/label/null" }
+    documents:
+      main.tf: |
+        module "kiln" {
+          source = "farm/kiln/cloud"
+          name   = "small"
+          fuel   = "peat"
+        }
+        module "label" {
+          source = "farm/label/null"
+          name   = "small"
+        }
+    expect:
+      - breaking attribute-removed :fuel {config} @sets main.tf:4

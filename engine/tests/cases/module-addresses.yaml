@@ -211,10 +211,10 @@ cases:
       - "breaking requirement-raised coop/well: {config}"
       - "breaking requirement-raised farm/barn: {config}"
       - breaking requirement-raised farm/barn:barn {config}
-      - breaking requirement-raised farm/orchard:["orchard.east"] {config}
+      - breaking requirement-raised farm/orchard:orchard.east {config}
       - "breaking requirement-raised : {config}"
       - "warning requirement-raised hashicorp/clock: {config}"
-    says: ["needs Terraform or OpenTofu >= 1.5.7, and took >= 1.0.0", "refuses 2.4.1"]
+    says: ["needs Terraform or OpenTofu >= 1.5.7 instead of >= 1.0.0", "such as 2.4.1"]
 
   - name: a module's files are those that OpenTofu reads
     old:

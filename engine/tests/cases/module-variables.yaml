@@ -241,7 +241,6 @@ cases:
         validation { condition = !var.sealed || var.heat != null }
       }
     expect:
-      - undecided constraint-tightened :high {config}
       - info enum-widened :fuel
       - info constraint-loosened :heat
       - info attribute-added :high
@@ -306,3 +305,28 @@ cases:
       - breaking schema-invalid :version {config}
       - warning schema-invalid :fuel {config}
     says: [is declared twice, "is moved, and still declared", lead back to it, constant keys, "is removed, and still declared"]
+
+  - name: a module's list of values is widened, whatever `contains` makes of null
+    old: |
+      variable "fuel" {
+        type    = string
+        default = "wood"
+        validation { condition = contains(["wood"], var.fuel) }
+      }
+      variable "glaze" {
+        type = string
+        validation { condition = contains(["red", null], var.glaze) }
+      }
+    new: |
+      variable "fuel" {
+        type    = string
+        default = "wood"
+        validation { condition = contains(["wood", "gas"], var.fuel) }
+      }
+      variable "glaze" {
+        type = string
+        validation { condition = contains(["red", "blue", null], var.glaze) }
+      }
+    expect:
+      - info enum-widened :fuel
+      - info enum-widened :glaze

@@ -15,6 +15,8 @@ pub struct Hit<'c> {
     pub place: Path,
     /// Said in place of the place's own position.
     pub at: Option<Position>,
+    /// The path of the finding, where only one of the two versions tells it.
+    pub path: Option<Path>,
     pub note: Note,
     /// The earlier and the later value, where they are not simply what the document holds.
     pub values: Option<[Option<Tree>; 2]>,
@@ -39,7 +41,17 @@ pub enum Origin<'c> {
 
 impl<'c> Hit<'c> {
     fn new(origin: Origin<'c>, severity: Severity, usage: Usage, place: Path) -> Self {
-        Self { origin, severity, usage, place, at: None, note: Note::default(), values: None, occasion: None }
+        Self {
+            origin,
+            severity,
+            usage,
+            place,
+            at: None,
+            path: None,
+            note: Note::default(),
+            values: None,
+            occasion: None,
+        }
     }
 
     pub fn rule(&self) -> Rule {

@@ -175,7 +175,7 @@ impl<'t> Tally<'t> {
             Usage::Stores => Affects::State,
             _ => Affects::Config,
         };
-        let path = places.into_iter().next().map(|place| place.path).unwrap_or_default();
+        let path = hit.path.clone().or(places.into_iter().next().map(|place| place.path)).unwrap_or_default();
         self.record(changes.id, path, hit, party, occurrence);
     }
 

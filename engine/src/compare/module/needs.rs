@@ -20,7 +20,10 @@ pub fn changes(id: &EntityId, old: &Needs, new: &Needs) -> Vec<Cause> {
         };
         causes.extend(raised.map(|raised| Cause::of_entity(&provider, raised)));
 
-        let at = |name: &str, raised| Cause::new(&provider, Path::ROOT.field(name), Change::new(raised));
+        let at = |configuration: &str, raised| {
+            let path = configuration.split('.').fold(Path::ROOT, |path, name| path.field(name));
+            Cause::new(&provider, path, Change::new(raised))
+        };
         let before = before.unwrap_or(&none);
         causes.extend(
             after.aliases.difference(&before.aliases).map(|alias| at(alias, RequirementRaised::Alias)),

@@ -94,7 +94,7 @@ impl<'a> Successors<'a> {
         }
 
         let has_same_name = own_label(name) == own_label(to);
-        let mut evidence = vec![Evidence::SameType(sort.to_owned()), Evidence::TargetIsNew];
+        let mut evidence = vec![Evidence::SameSort(sort.to_owned()), Evidence::TargetIsNew];
         evidence.extend(has_same_name.then_some(Evidence::SameName));
         evidence.extend(
             (shared > 0.0).then(|| Evidence::SameSettings { percent: (shared * 100.0).round() as u8 }),
@@ -110,7 +110,7 @@ impl<'a> Successors<'a> {
 fn sort_of(block: &Block) -> Option<&str> {
     match &block.content {
         Content::Resource { r#type, .. } => Some(r#type),
-        Content::Unseen(source) => source.split([' ', '?']).next(),
+        Content::Unseen(_) => block.origin(),
         Content::Child => None,
     }
 }

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
 use serde_json::{Map, Value, json};
 
 use super::{Version, probes};
@@ -11,8 +12,10 @@ use crate::budget::Budget;
 use crate::changes::{Cause, Change, Standing};
 use crate::compare::walk::missing_from;
 use crate::logic::solver::{Answer, Claim, Documents, Solver, TermId};
-use crate::model::module::Validation;
-use crate::model::{Affects, EntityId, JsonType, Name, Path, Reason, Severity, Term, Terms, Types, Witness};
+use crate::model::module::{Arguments, Validation};
+use crate::model::{
+    Affects, EntityId, JsonType, Name, Path, QuotedRule, Reason, Severity, Term, Terms, Types, Witness,
+};
 use crate::rules::{
     ConstraintLoosened, ConstraintTightened, Detail, EnumNarrowed, EnumWidened, Listing, Rule,
 };
@@ -29,7 +32,9 @@ pub fn changes(id: &EntityId, old: Version, new: Version, known: &[Cause], budge
         .filter(is_retyping)
         .filter_map(|cause| cause.path.last()?.name().filter(|_| cause.path.len() == 1))
         .collect();
-    let mut search = Search { old, new, solver: Solver::new(budget), budget };
+    let refusals = new.module.code.refusals(&Arguments::new(), budget);
+    let failed_by_defaults = refusals.iter().filter_map(|one| one.reason.failed_rule().cloned()).collect();
+    let mut search = Search { old, new, failed_by_defaults, solver: Solver::new(budget), budget };
     let mut causes = Vec::new();
     for name in new.module.variables.keys().filter(|name| !retyped.contains(name.as_str())) {
         let at = |(path, change): (Path, Change)| Cause::new(id, path, change.affecting([Affects::Config]));
@@ -49,6 +54,8 @@ fn only_in<'a>(own: Version<'a>, other: Version, variable: &str) -> Vec<&'a Vali
 struct Search<'a> {
     old: Version<'a>,
     new: Version<'a>,
+    /// The new conditions that may not hold for a call that sets nothing.
+    failed_by_defaults: HashSet<QuotedRule>,
     solver: Solver,
     budget: &'a Budget,
 }
@@ -63,7 +70,7 @@ impl Search<'_> {
                 self.old.input.field(name).is_none()
                     && self.new.input.field(name).is_some_and(|field| field.is_required())
             };
-            if validation.reads.iter().any(is_newly_required) {
+            if validation.reads.iter().any(is_newly_required) || self.is_met_by_new_defaults(validation) {
                 continue;
             }
             let answers = self.ask(validation);
@@ -82,6 +89,12 @@ impl Search<'_> {
             open = open.or(Some((path, change)));
         }
         open
+    }
+
+    /// No caller sets a variable that is new, so a validation that reads only such sees their defaults.
+    fn is_met_by_new_defaults(&self, validation: &Validation) -> bool {
+        validation.reads.iter().all(|name| self.old.input.field(name).is_none())
+            && !self.failed_by_defaults.contains(&validation.rule)
     }
 
     /// Arguments that may pass the old version and fail `validation`. There are none if that is impossible.

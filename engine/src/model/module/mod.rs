@@ -61,6 +61,14 @@ pub struct Block {
     pub content: Content,
 }
 
+impl Block {
+    /// For the call of an unseen module, its source without a version.
+    pub fn origin(&self) -> Option<&str> {
+        let Content::Unseen(source) = &self.content else { return None };
+        source.split([' ', '?']).next()
+    }
+}
+
 pub enum Content {
     /// `settings` has a hash for each argument, as it is written.
     Resource { r#type: Name, settings: BTreeSet<u64> },

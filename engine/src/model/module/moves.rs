@@ -104,6 +104,11 @@ impl Refactoring {
         self.moves.contains_key(&block) || self.targets.contains(&block)
     }
 
+    /// Whether a move leads to the block of this address, or to a call that holds it.
+    pub fn leads_to(&self, address: &[Step]) -> bool {
+        blocks_around(address).iter().any(|block| self.targets.contains(block))
+    }
+
     /// The block that some object of another one is moved to.
     pub fn block_after(&self, block: &str) -> Option<Name> {
         let whole = Address::parse(block)?;

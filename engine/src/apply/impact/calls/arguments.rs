@@ -101,7 +101,11 @@ fn dropped<'c>(upgrade: &Upgrade, changes: &'c EntityChanges, place: Path, is_ne
     let places = Place::in_both(upgrade.roots(changes, Side::Input), &place);
     match places.iter().find_map(|known| changes.explaining(&Reason::UnknownKey, &known.path)) {
         Some(cause) => Hit::of(cause, Impact::Noted(Severity::Breaking, DROPPED), Usage::Sets, place),
-        None => Hit::own(AttributeRemoved::Dropped, Usage::Sets, place),
+        None => {
+            let [_, new_root] = upgrade.roots(changes, Side::Input);
+            let path = new_root.map(|root| Place::find(root, &place).path);
+            Hit { path, ..Hit::own(AttributeRemoved::Dropped, Usage::Sets, place) }
+        }
     }
 }
 

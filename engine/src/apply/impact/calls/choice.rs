@@ -6,9 +6,10 @@ use std::str::FromStr;
 
 use foldhash::{HashMap, HashSet};
 
+use super::holdings::Holdings;
 use crate::compare::module::Version;
-use crate::documents::{Caller, ModuleCall, Position, Workspace};
-use crate::model::module::Address;
+use crate::documents::{ModuleCall, Position, Workspace};
+use crate::model::module::{Address, Block, Step};
 use crate::model::{Name, Schema, Side};
 
 /// The share of the names that a call sets and reads which the module must know, to be taken for the one called.
@@ -69,18 +70,19 @@ pub fn choose_calls(workspace: &mut Workspace, versions: [&Schema; 2], choices: 
     let mut callers = std::mem::take(&mut workspace.callers);
     let (mut kept, mut skipped) = (HashSet::default(), BTreeSet::new());
     for caller in &mut callers {
-        let calls = std::mem::take(&mut caller.calls);
+        let (calls, holdings) = (std::mem::take(&mut caller.calls), Holdings::of(caller));
         let is_chosen = |call: &ModuleCall| match &call.block {
             _ if !choices.is_empty() => choices.iter().any(|choice| choice.covers(call, workspace)),
             Some(block) => likely.contains(&block.origin),
-            None => Version::of(versions[0]).is_some_and(|old| holds_only_blocks_of(old, caller, call)),
+            None => Version::of(versions[0]).is_some_and(|old| holds_only_blocks_of(old, &holdings, call)),
         };
         let (chosen, others): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_chosen);
         kept.extend(chosen.iter().map(|call| (call.at, call.instance.clone())));
         // The children of a chosen module are no other modules.
-        let others = others.iter().filter(|other| {
-            !chosen.iter().any(|call| !call.address.is_empty() && call.address.holds(&other.address))
-        });
+        let parents: HashSet<&[Step]> = chosen.iter().map(|call| &call.address[..]).collect();
+        let others = others
+            .iter()
+            .filter(|other| !(1..other.address.len()).any(|end| parents.contains(&other.address[..end])));
         skipped.extend(others.map(|call| match &call.block {
             Some(block) => format!("{} ({})", call.instance, block.origin),
             None => call.instance.clone(),
@@ -118,7 +120,12 @@ fn likely_origins(workspace: &Workspace, versions: [&Schema; 2]) -> BTreeSet<Nam
         let output = read.accesses.first().and_then(|access| access.key.as_ref()?.name());
         names.into_iter().for_each(|names| names.extend(output.map(|output| (Side::Output, output))));
     }
-    used.retain(|_, names| versions.iter().any(|schema| fits(schema, names)));
+    // A module often takes all that a child of it does, to pass it on.
+    let blocks = versions.into_iter().filter_map(Version::of).flat_map(|one| one.module.blocks.values());
+    let children: HashSet<&str> = blocks.filter_map(Block::origin).collect();
+    used.retain(|origin, names| {
+        !children.contains(origin.as_str()) && versions.iter().any(|schema| fits(schema, names))
+    });
     if used.len() == 1 { used.into_keys().cloned().collect() } else { BTreeSet::new() }
 }
 
@@ -134,9 +141,9 @@ fn fits(schema: &Schema, names: &HashSet<(Side, &str)>) -> bool {
 }
 
 /// A state does not record sources, so a module in it is known by its resources.
-fn holds_only_blocks_of(version: Version, caller: &Caller, call: &ModuleCall) -> bool {
+fn holds_only_blocks_of(version: Version, holdings: &Holdings, call: &ModuleCall) -> bool {
     let module = version.module;
-    let held = caller.held.iter().flatten().filter(|(address, _)| call.address.holds(address));
+    let held = holdings.of_call(call).iter().filter(|(address, _)| call.address.holds(address));
     held.map(|(address, _)| module.refactoring.follow(Address(address[call.address.len()..].to_vec())))
         .all(|within| module.block(module.visible_part(&within)).is_some())
 }

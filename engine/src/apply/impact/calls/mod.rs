@@ -2,6 +2,7 @@
 
 mod arguments;
 mod choice;
+mod holdings;
 mod needs;
 mod objects;
 
@@ -10,6 +11,7 @@ pub use choice::{CallChoice, choose_calls};
 
 use foldhash::HashMap;
 
+use self::holdings::Holdings;
 use super::tally::Tally;
 use crate::apply::Upgrade;
 use crate::budget::Budget;
@@ -37,14 +39,14 @@ pub fn check(
     let needs = needs::Raised::new(old, new);
     let losses = objects::Losses::new(old, new, budget);
     for caller in &workspace.callers {
+        let holdings = Holdings::of(caller);
         for call @ ModuleCall { at, instance, .. } in &caller.calls {
             let now = written.get(&(*at, instance.as_str())).copied();
             let then = if edited.is_some() { before.get(instance.as_str()).copied() } else { now };
-            if call.block.is_none() {
-                tally.count_checked(*at);
-            }
+            let held = holdings.of_call(call);
+            held.iter().for_each(|(_, at)| tally.count_checked(*at));
             needs.check(caller, call, tally);
-            losses.check(caller, call, [then, now], tally);
+            losses.check(caller, call, held, [then, now], tally);
         }
     }
 }

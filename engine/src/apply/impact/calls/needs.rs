@@ -43,7 +43,7 @@ impl<'a> Raised<'a> {
             RequirementRaised::OtherSource(_) => pins.is_empty(),
             RequirementRaised::Alias => {
                 let passed = &call.block.as_ref()?.providers;
-                !passed.iter().any(|passed| cause.path.names() == [passed])
+                !passed.iter().any(|passed| passed.split('.').eq(cause.path.names()))
             }
             RequirementRaised::OwnConfiguration => call.block.as_ref()?.has_meta_arguments,
         };

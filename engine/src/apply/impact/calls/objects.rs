@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use super::arguments;
-
+use super::holdings::Held;
 use crate::apply::impact::tally::Tally;
 use crate::budget::Budget;
 use crate::compare::module::{Fates, Objects, Successors, Version};
-use crate::documents::{Caller, Instance, ModuleCall, Position, Usage};
+use crate::documents::{Caller, Instance, ModuleCall, Usage};
 use crate::model::module::{Address, Arguments, Key, Object, Refactoring};
 use crate::model::{Name, Severity};
 use crate::rules::{Impact, LostAddress};
@@ -43,6 +43,7 @@ impl<'a> Losses<'a> {
         &self,
         caller: &Caller,
         call: &ModuleCall,
+        held: &[&Held],
         instances: [Option<&Instance>; 2],
         tally: &mut Tally,
     ) {
@@ -55,7 +56,7 @@ impl<'a> Losses<'a> {
         let made = self.old.module.code.objects(&then, self.budget);
         let new = Called::new(self.new, caller, call, self.new.module.code.objects(&now, self.budget));
         match &caller.held {
-            Some(held) => self.held(held, &Called::new(self.old, caller, call, made), &new, tally),
+            Some(_) => self.held(held, &Called::new(self.old, caller, call, made), &new, tally),
             None => self.made(&made, caller, call, &new, tally),
         }
     }
@@ -72,7 +73,7 @@ impl<'a> Losses<'a> {
         open.into_iter().chain(given).collect()
     }
 
-    fn held(&self, held: &[(Address, Position)], old: &Called, new: &Called, tally: &mut Tally) {
+    fn held(&self, held: &[&Held], old: &Called, new: &Called, tally: &mut Tally) {
         let (before, after) = (old.fates(), new.fates());
         for (address, at) in held {
             let earlier = before.destination(address);

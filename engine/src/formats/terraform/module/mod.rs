@@ -13,7 +13,7 @@ mod schema;
 mod variables;
 
 use self::package::Package;
-use super::files::{CODE, STATE, is_code};
+use super::files::{CODE, LOCK_FILE, STATE, is_code};
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
 use crate::formats::{Folders, ReadError, Reader, Recognition, Substance};
@@ -62,6 +62,10 @@ impl Reader for TerraformModule {
 
     fn is_document(&self, name: &str) -> bool {
         is_code(name) || callers::is_record(name)
+    }
+
+    fn hidden_document(&self) -> Option<&'static str> {
+        Some(LOCK_FILE)
     }
 
     fn read_documents(&self, files: &[File], budget: &Budget) -> Workspace {

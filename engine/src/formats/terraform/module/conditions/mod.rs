@@ -234,7 +234,8 @@ impl Translator<'_> {
         for (depth, Stage { name, if_absent, if_null, .. }) in stages.iter().enumerate().rev() {
             let mut assuming = |value: &Value| {
                 let scope = Assuming { names: &reference[..depth + 2], value, otherwise: self.frame };
-                self.outcome(expression, is_all, &scope).unwrap_or_else(|| {
+                let known = self.outcome(expression, is_all, &scope);
+                known.or_else(|| self.search_for_null(expression, &scope)).unwrap_or_else(|| {
                     let name = format!("with {:?}", value.to_json()).into();
                     let yes = self.shapes.term(Term::Opaque(name, vec![truth.yes]));
                     Truth { yes, no: self.shapes.not(yes), listed: None }
@@ -282,6 +283,18 @@ impl Translator<'_> {
             }
             Ok(value) => Some(self.constant_truth(holds(&value, is_all)?)),
         }
+    }
+
+    /// To look for null in a list is an error in some versions of the tools. Others find it, if it is there.
+    fn search_for_null(&mut self, expression: &Expression, scope: &dyn Scope) -> Option<Truth> {
+        let [list, wanted] = &expression.call().filter(|call| call.name == "contains")?.arguments[..] else {
+            return None;
+        };
+        evaluate(wanted, scope, self.meter).ok().filter(|wanted| *wanted == Value::Null)?;
+        let is_listed = self.constant(list)?.as_array()?.contains(&Json::Null);
+        let is_no_error = self.shapes.term(Term::Opaque("contains takes null".into(), Vec::new()));
+        let missed = Truth { yes: self.shapes.term(Term::FALSE), no: is_no_error, listed: None };
+        Some(if is_listed { negated(missed) } else { missed })
     }
 
     /// It is named by its text, in which the name of what it is about does not count, and by the locals that it reads.
