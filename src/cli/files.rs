@@ -14,7 +14,7 @@ use schemagate_engine::read::{File, InputError};
 const STANDARD_INPUT: &str = "<stdin>";
 
 /// One upload that stands for a directory, or for a file and those that it refers to.
-pub fn schema(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
+pub fn schema(path: &Path, format: Option<Format>, budget: &Budget) -> Result<Vec<u8>> {
     if !path.is_dir() {
         let name = path.file_name().unwrap_or_default().display().to_string();
         let neighbours = |name: &str| {
@@ -29,7 +29,7 @@ pub fn schema(path: &Path, budget: &Budget) -> Result<Vec<u8>> {
         return Ok(formats::pack(&files, budget)?);
     }
     if let Some(upload) =
-        formats::pack_folder(&|way, is_wanted| in_folder(&path.join(way), is_wanted), budget)
+        formats::pack_folder(&|way, is_wanted| in_folder(&path.join(way), is_wanted), format, budget)
     {
         return Ok(upload?);
     }

@@ -50,7 +50,7 @@ impl Check {
             version.map(str::parse::<Label>).transpose().map_err(Error::msg)?;
             let request = request.query(&options).query(&[("version", version)]).query(&[("mode", mode)]);
             let request = request.query(&[("must_exist", must_exist)]);
-            Ok(server.json(request.body(schema.read_local(limits)?)).await?.1)
+            Ok(server.json(request.body(schema.read_local(options.hints().format, limits)?)).await?.1)
         };
         let heading = Heading {
             title: reference.clone(),

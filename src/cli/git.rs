@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 use schemagate_engine::budget::Budget;
-use schemagate_engine::formats;
+use schemagate_engine::formats::{self, Format};
 use schemagate_engine::read::{File, InputError};
 
 const LINK_MODE: &str = "120000";
@@ -60,7 +60,7 @@ impl Revision {
     }
 
     /// A file, or one upload that stands for a directory.
-    pub fn schema(&self, path: &str, budget: &Budget) -> Result<Vec<u8>> {
+    pub fn schema(&self, path: &str, format: Option<Format>, budget: &Budget) -> Result<Vec<u8>> {
         let (here, path) = (Path::new("."), path.trim_start_matches("./").trim_end_matches('/'));
         let listed = String::from_utf8(git(
             here,
@@ -84,7 +84,7 @@ impl Revision {
             self.in_folder(&folder, is_wanted)
                 .map_err(|error| InputError::at(folder, format!("{error:#}")).into())
         };
-        if let Some(upload) = formats::pack_folder(&folders, budget) {
+        if let Some(upload) = formats::pack_folder(&folders, format, budget) {
             return Ok(upload?);
         }
         let is_wanted = |name: &&str| {
@@ -99,11 +99,15 @@ impl Revision {
     /// The wanted files that stand directly in a folder. One that is outside the repository has none.
     fn in_folder(&self, folder: &str, is_wanted: &dyn Fn(&str) -> bool) -> Result<Vec<File>> {
         let (here, folder) = (Path::new("."), if folder.is_empty() { "." } else { folder });
-        let listing =
-            git(here, &["ls-tree", "--full-tree", "-z", "--name-only", &format!("{}:./{folder}", self.0)]);
-        let listed = String::from_utf8(listing.unwrap_or_default())?;
-        let read = |name: &str| Ok(File::new(name, self.blob(here, &format!("{folder}/{name}"))?));
-        listed.split_terminator('\0').filter(|name| is_wanted(name)).map(read).collect()
+        let tree = format!("{}:./{folder}", self.0);
+        let listed = String::from_utf8(
+            git(here, &["ls-tree", "--full-tree", "-z", "--name-only", &tree]).unwrap_or_default(),
+        )?;
+        let names: Vec<&str> = listed.split_terminator('\0').filter(|name| is_wanted(name)).collect();
+        let requests: Vec<String> = names.iter().map(|name| format!("{tree}/{name}")).collect();
+        ensure!(!requests.iter().any(|request| request.contains(['\n', '\r'])), "a name holds a line break");
+        let blobs = blobs(here, &requests.iter().flat_map(|request| [request, "\n"]).collect::<String>())?;
+        Ok(names.into_iter().zip(blobs).filter_map(|(name, blob)| Some(File::new(name, blob?))).collect())
     }
 
     fn blob(&self, dir: &Path, path: &str) -> Result<Vec<u8>> {

@@ -149,19 +149,21 @@ impl Operand {
         if let Self::Stored(reference) = self { Some(reference) } else { None }
     }
 
-    pub fn read_local(&self, limits: Limits) -> Result<Vec<u8>> {
-        self.bytes(&Budget::new(limits)).with_context(|| format!("cannot read {self}"))
+    pub fn read_local(&self, format: Option<Format>, limits: Limits) -> Result<Vec<u8>> {
+        self.bytes(format, &Budget::new(limits)).with_context(|| format!("cannot read {self}"))
     }
 
-    fn bytes(&self, budget: &Budget) -> Result<Vec<u8>> {
+    fn bytes(&self, format: Option<Format>, budget: &Budget) -> Result<Vec<u8>> {
         match self {
-            Self::File(path) => files::schema(path, budget),
+            Self::File(path) => files::schema(path, format, budget),
             Self::Stdin => {
                 let mut bytes = Vec::new();
                 std::io::stdin().read_to_end(&mut bytes)?;
                 Ok(bytes)
             }
-            Self::Git(revision, path) => Revision::find(revision, Path::new("."))?.schema(path, budget),
+            Self::Git(revision, path) => {
+                Revision::find(revision, Path::new("."))?.schema(path, format, budget)
+            }
             Self::Stored(_) | Self::Named(_) => bail!("it is not a file"),
         }
     }
@@ -184,7 +186,7 @@ impl Operand {
             let parse = move |budget: &Budget| {
                 let unparsed = match fetched {
                     Some(fetched) => fetched,
-                    None => Unparsed::new(operand.bytes(budget)?.into(), hints),
+                    None => Unparsed::new(operand.bytes(hints.format, budget)?.into(), hints),
                 };
                 unparsed.parse(budget, |schema| {
                     annotation_files.iter().map(|path| read_annotations(path, schema, budget)).collect()

@@ -103,7 +103,7 @@ impl Publish {
             )
         });
         for (reference, file) in uploads {
-            let body = files::schema(&file, &Budget::new(limits))
+            let body = files::schema(&file, upload.options.hints().format, &Budget::new(limits))
                 .with_context(|| format!("cannot read {}", file.display()))?;
             let Err(error) = publish(&server, &reference, body, &upload).await else { continue };
             return show_refusal(error, &reference)
@@ -148,7 +148,7 @@ fn show_refusal(error: Error, reference: &Reference) -> Result<Exit> {
 }
 
 fn own_version(path: &Path, budget: &Budget) -> Result<Label> {
-    let (upload, hints) = (files::schema(path, budget)?, Hints::default());
+    let (upload, hints) = (files::schema(path, None, budget)?, Hints::default());
     let version = Source::open(&read::decompress(&upload, budget.limits)?, &hints, budget)?.own_version()?;
     let version =
         version.context("it does not give its version; one file is published as namespace/name@version")?;

@@ -210,7 +210,7 @@ impl Tree {
             let Ok(folder) = top.join(way) else { return Ok(Vec::new()) };
             Ok(self.files_below(&folder, |name| !name.contains('/') && is_wanted(name)))
         };
-        formats::pack_folder(&in_folder, budget)
+        formats::pack_folder(&in_folder, None, budget)
     }
 
     fn kustomization(&self, folder: &SubPath) -> Option<Bytes> {

@@ -108,6 +108,18 @@ fn a_module_takes_along_its_children_beside_it_also_from_a_revision() {
 }
 
 #[test]
+fn a_folder_with_code_is_no_module_if_another_format_is_named() {
+    let dir = scratch();
+    for (folder, r#type) in [("old", "string"), ("new", "integer")] {
+        let schema = format!(r#"{{"type": "object", "properties": {{"heat": {{"type": "{type}"}}}}}}"#);
+        write(&dir.path().join(folder), &[("main.tf", "locals {}\n"), ("schema.json", &schema)]);
+    }
+    let diff =
+        |format: &[&str]| run(schemagate().current_dir(&dir).args(["diff", "old", "new"]).args(format));
+    assert_eq!([diff(&[]).code, diff(&["--format=json-schema"]).code], [0, 1]);
+}
+
+#[test]
 fn the_lock_file_beside_a_caller_is_found() {
     let dir = scratch();
     let needs = |versions| format!("terraform {{\n  required_providers {{ clay = \"{versions}\" }}\n}}\n");

@@ -10,9 +10,16 @@ use crate::read::File;
 /// from the schema's own, which is empty for that one and may start with `..`. One that is not there has no files.
 pub type Folders<'f> = dyn Fn(&str, &dyn Fn(&str) -> bool) -> Result<Vec<File>, ReadError> + 'f;
 
-/// One upload that stands for a folder, if it is a schema of that kind.
-pub fn pack_folder(folders: &Folders, budget: &Budget) -> Option<Result<Vec<u8>, ReadError>> {
-    Format::readers().find_map(|reader| reader.pack_folder(folders, budget))
+/// One upload that stands for a folder, if it is a schema of that kind. `given` is the format that a user named.
+pub fn pack_folder(
+    folders: &Folders,
+    given: Option<Format>,
+    budget: &Budget,
+) -> Option<Result<Vec<u8>, ReadError>> {
+    match given {
+        Some(format) => format.reader().pack_folder(folders, budget),
+        None => Format::readers().find_map(|reader| reader.pack_folder(folders, budget)),
+    }
 }
 
 /// The folders of a tree of files, as seen from its folder `start`.

@@ -90,14 +90,14 @@ pub fn pack(files: &[File], budget: &Budget) -> Result<Vec<u8>, ReadError> {
     let marked = marking(&|name| files.iter().any(|file| file.name == name));
     marked
         .and_then(|reader| reader.pack(files, budget))
-        .or_else(|| pack_folder(&folders_of(files, ""), budget))
+        .or_else(|| pack_folder(&folders_of(files, ""), None, budget))
         .or_else(|| Format::readers().find_map(|reader| reader.pack(files, budget)))
         .unwrap_or(Err(unpacked))
 }
 
 /// One upload that stands for a file, which is named without its folder, and for those beside it that it needs.
 pub fn gather(file: File, neighbours: &Neighbours, budget: &Budget) -> Result<Vec<u8>, ReadError> {
-    if pack_folder(&folders_of(std::slice::from_ref(&file), ""), budget).is_some() {
+    if pack_folder(&folders_of(std::slice::from_ref(&file), ""), None, budget).is_some() {
         return Err(ReadError::NotASchema { found: "one file of a module", advice: "give its folder" });
     }
     let gathered = Format::VARIANTS.iter().find_map(|&format| {
