@@ -120,6 +120,13 @@ fn a_folder_with_code_is_no_module_if_another_format_is_named() {
 }
 
 #[test]
+fn a_module_of_empty_files_is_refused() {
+    let dir = scratch();
+    write(dir.path(), &[("main.tf", "\n")]);
+    run(schemagate().arg("diff").arg(dir.path()).arg(kiln("2.0.0"))).assert_could_not_check("are empty");
+}
+
+#[test]
 fn the_lock_file_beside_a_caller_is_found() {
     let dir = scratch();
     let needs = |versions| format!("terraform {{\n  required_providers {{ clay = \"{versions}\" }}\n}}\n");

@@ -47,7 +47,12 @@ impl Package {
             || InputError::at("the archive", "it has no .tf or .tofu file at its top, or in its one folder");
         let Content::Tree(files) = content else { return Err(no_module().into()) };
         let root = root(files).ok_or_else(no_module)?;
-        Ok(Self::read(&folders_of(files, root), budget)?.ok_or_else(no_module)?)
+        let package = Self::read(&folders_of(files, root), budget)?.ok_or_else(no_module)?;
+        // A failed download leaves such files, and every later version would pass against them.
+        if package.files().all(|(_, file)| file.bytes.trim_ascii().is_empty()) {
+            return Err(InputError::at("the module", "all its files are empty").into());
+        }
+        Ok(package)
     }
 
     /// The result is none if the folder holds no code.
