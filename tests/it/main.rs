@@ -8,6 +8,7 @@ mod cluster;
 mod comment;
 mod dashboard;
 mod documents;
+mod evaluation;
 mod faults;
 mod fetching;
 mod gate;

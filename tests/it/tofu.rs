@@ -42,6 +42,14 @@ impl Workdir {
         self.run(Command::new(tofu_program()), arguments)
     }
 
+    /// What `tofu console` prints for one expression.
+    pub fn console(&self, expression: &str) -> Ran {
+        self.write("console.in", expression);
+        let mut command = Command::new(tofu_program());
+        command.stdin(fs::File::open(self.path().join("console.in")).unwrap());
+        self.run(command, &["console"])
+    }
+
     pub fn schemagate(&self, arguments: &[&str]) -> Ran {
         self.run(schemagate(), arguments)
     }

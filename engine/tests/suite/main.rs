@@ -4,6 +4,7 @@ mod archives;
 mod bumps;
 mod cancelling;
 mod charts;
+mod evaluation;
 mod growth;
 mod migration;
 mod moves;

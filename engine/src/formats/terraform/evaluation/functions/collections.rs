@@ -26,6 +26,7 @@ pub(super) fn call(name: &str, arguments: Arguments) -> Option<Called> {
         "keys" => entries(arguments, |key, _| key.as_str().into()),
         "length" => length(arguments),
         "lookup" => lookup(arguments),
+        "matchkeys" => matchkeys(arguments),
         "merge" => merge(arguments),
         "nonsensitive" | "sensitive" => convert(arguments, &Type::Any),
         "one" => one(arguments),
@@ -42,6 +43,7 @@ pub(super) fn call(name: &str, arguments: Arguments) -> Option<Called> {
         "tonumber" => convert(arguments, &Type::Number),
         "toset" => of_any(Type::Set),
         "tostring" => convert(arguments, &Type::String),
+        "transpose" => transpose(arguments),
         "values" => entries(arguments, |_, value| value.clone()),
         "zipmap" => zipmap(arguments),
         _ => return None,
@@ -219,6 +221,18 @@ fn lookup(arguments: Arguments) -> Called {
     }
 }
 
+fn matchkeys(arguments: Arguments) -> Called {
+    let [values, keys, sought] = arguments.exactly()?;
+    let list = |value| arguments.known(value, &Type::List(Type::Any.into()));
+    let (values, lists) = (list(values)?, unify(vec![list(keys)?, list(sought)?], arguments.meter)?);
+    let (values, keys, sought) = (items(&values)?, items(&lists[0])?, BTreeSet::from_iter(items(&lists[1])?));
+    if values.len() != keys.len() {
+        return Err(Stop::Fails);
+    }
+    let matching = values.iter().zip(keys).filter(|(_, key)| sought.contains(key));
+    Ok(Value::list(matching.map(|(value, _)| value.clone()).collect()))
+}
+
 fn merge(arguments: Arguments) -> Called {
     let given = || arguments.values.iter().filter(|mapping| **mapping != Value::Null);
     if given().any(Value::is_open) {
@@ -288,6 +302,20 @@ fn sort(arguments: Arguments) -> Called {
     let mut texts = known_list(arguments, Type::String)?;
     texts.sort();
     if texts.contains(&Value::Null) { Err(Stop::Fails) } else { Ok(Value::list(texts)) }
+}
+
+fn transpose(arguments: Arguments) -> Called {
+    let [lists] = arguments.exactly()?;
+    let lists = arguments.known(lists, &Type::Map(Type::List(Type::String.into()).into()))?;
+    let mut keys_by_item = BTreeMap::<Name, Vec<Value>>::new();
+    for (key, list) in lists.members()? {
+        let key = Value::from(key.as_str());
+        for item in items(list)? {
+            keys_by_item.entry(Name::from(&*arguments.text(item)?)).or_default().push(key.clone());
+        }
+    }
+    let members = keys_by_item.into_iter().map(|(item, keys)| (item, Value::list(keys)));
+    Ok(Value::Mapping(Mapping::Map, BTreeMap::from_iter(members).into()))
 }
 
 fn zipmap(arguments: Arguments) -> Called {

@@ -2,6 +2,7 @@
 
 mod collections;
 mod formatting;
+mod networks;
 mod numbers;
 mod patterns;
 mod strings;
@@ -29,7 +30,8 @@ pub fn call(name: &str, values: &[Value], meter: &Meter) -> Outcome {
     let arguments = Arguments { values, meter };
     // These pick from a collection without walking it.
     let walked = if matches!(name, "element" | "lookup") { 0 } else { values.iter().map(Value::size).sum() };
-    let groups = [collections::call, strings::call, numbers::call, patterns::call, formatting::call];
+    let groups =
+        [collections::call, strings::call, numbers::call, patterns::call, formatting::call, networks::call];
     let called =
         if meter.afford(walked) { groups.iter().find_map(|group| group(name, arguments)) } else { None };
     match called {
@@ -60,8 +62,11 @@ fn result_type(name: &str, arguments: &[Value]) -> Type {
         "fileset" => Type::Set(Type::String.into()),
         "range" => Type::List(Type::Number.into()),
         "distinct" | "reverse" | "slice" | "values" => Type::List(first().entry().1.into()),
-        "chunklist" | "coalescelist" | "concat" | "flatten" | "regexall" => Type::List(Type::Any.into()),
+        "chunklist" | "coalescelist" | "concat" | "flatten" | "matchkeys" | "regexall" => {
+            Type::List(Type::Any.into())
+        }
         "setintersection" | "setsubtract" | "setunion" => Type::Set(Type::Any.into()),
+        "transpose" => Type::Map(Type::List(Type::String.into()).into()),
         "element" | "one" => first().entry().1,
         _ => Type::Any,
     }

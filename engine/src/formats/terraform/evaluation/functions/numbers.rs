@@ -25,6 +25,9 @@ pub(super) fn call(name: &str, arguments: Arguments) -> Option<Called> {
         "min" => of(|numbers| numbers.iter().min().copied()),
         "parseint" => parseint(arguments),
         "range" => all(arguments.values).and_then(|bounds| range(&bounds, arguments)),
+        "signum" => arguments
+            .exactly()
+            .and_then(|[number]| Ok(Value::Number(arguments.integer(number)?.signum().into()))),
         "sum" => arguments.exactly().and_then(|[list]| sum(&all(items(list)?)?)),
         _ => return None,
     })
