@@ -124,9 +124,10 @@ async fn upgrade(registry: &Registry, submission: Submission) -> Result<Markup> 
 
 /// What is hidden in a folder is passed over, except for the modules that are installed there.
 fn may_be_document(name: &str, format: Format) -> bool {
-    let is_installed = |hidden: &str| {
-        PROJECTS.is_code(name) && PROJECTS.companions().iter().any(|folder| hidden.starts_with(folder))
-    };
+    let own_name = name.rsplit('/').next().unwrap_or(name);
+    let installed = format.reader().installed_documents().filter(|installed| (installed.is_wanted)(own_name));
+    let is_installed =
+        |hidden: &str| installed.as_ref().is_some_and(|installed| hidden.starts_with(installed.folder));
     let is_wanted = |hidden: &str| format.reader().hidden_document() == Some(hidden) || is_installed(hidden);
     format.reader().is_document(name)
         && name.match_indices("/.").all(|(slash, _)| is_wanted(&name[slash + 1..]))

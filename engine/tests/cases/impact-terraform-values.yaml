@@ -427,3 +427,13 @@ cases:
       included/terragrunt.hcl: include { path = find_in_parent_folders() }
     expect:
       - undecided type-changed farm_barn:size {config} @sets beside/main.tf:2 @sets included/main.tf:2
+
+  - name: a published module is not decided by its own wrapper
+    old: *text
+    new: *number
+    documents:
+      main.tf: *passing
+      examples/basic/main.tf: module "barn" { source = "../.." }
+      wrapper/main.tf: module "barn" { source = "../" }
+    expect:
+      - undecided type-changed farm_barn:size {config} @sets main.tf:2

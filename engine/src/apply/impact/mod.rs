@@ -85,10 +85,17 @@ pub fn assess(
         assessment.evaluator = edited_evaluator;
         assessment.successors(documents, edited);
     }
-    assessment.tally.evaluation_limit = evaluators.iter().flatten().find_map(|one| one.limit_reached());
     reads::check(edited.unwrap_or(documents), &upgrade, &mut assessment.tally);
     field_uses::check(edited.unwrap_or(documents), &upgrade, &mut assessment.tally);
-    calls::check(documents, edited, &upgrade, &mut assessment.tally, budget);
+    calls::check(
+        documents,
+        edited,
+        [original_evaluator, edited_evaluator],
+        &upgrade,
+        &mut assessment.tally,
+        budget,
+    );
+    assessment.tally.evaluation_limit = evaluators.iter().flatten().find_map(|one| one.limit_reached());
     if !options.allow_empty {
         assessment.tally.require_a_check();
     }

@@ -1,18 +1,26 @@
 //! Holds the arguments of a call against a module's variables.
 
 use crate::apply::impact::hit::Hit;
+use crate::apply::impact::refusals::INHERITED;
 use crate::apply::{EntityChanges, Upgrade};
 use crate::budget::Budget;
 use crate::changes::{Cause, Note};
 use crate::compare::module::Version;
-use crate::documents::{Data, Instance, Place, Tree, Usage, conform};
+use crate::documents::{Data, Form, Instance, Place, Tree, Usage, conform};
 use crate::model::module::{Argument, Arguments};
 use crate::model::{Affects, Path, Reason, Refusal, Schema, Severity, Side};
 use crate::rules::{AttributeRemoved, Encounter, Impact, KeyUnread, Rule};
 
 const DROPPED: &str = "the call stays valid, and this value is dropped";
+const MAY_BE_GIVEN: &str = "not all inputs of this unit are known here";
 
-pub fn of(call: &Tree) -> Arguments {
+/// Where not all arguments can be seen, the others are unknown.
+pub fn given(version: Version, call: &Tree) -> Arguments {
+    let unseen = (call.form == Form::Incomplete).then(|| version.module.any_arguments());
+    unseen.into_iter().flatten().chain(of(call)).collect()
+}
+
+fn of(call: &Tree) -> Arguments {
     call.members().iter().map(|(name, value)| (name.clone(), argument(value))).collect()
 }
 
@@ -41,10 +49,21 @@ pub fn hits<'c>(
     };
     let before: foldhash::HashSet<_> =
         before.iter().map(|refusal| (&refusal.place, &refusal.reason)).collect();
+    // Terragrunt passes inputs through the environment, which may hold more than a module declares, and than files show.
+    let is_unit = matches!(instance.value.form, Form::Shared | Form::Incomplete);
     let hit = |refusal: Refusal| {
         let is_news = !before.contains(&(&refusal.place, &refusal.reason));
-        if refusal.reason == Reason::UnknownKey && refusal.place.len() > 1 {
-            return Some(dropped(upgrade, changes, refusal.place, is_news));
+        let is_of_environment = is_unit && refusal.place.len() == 1;
+        match refusal.reason {
+            Reason::UnknownKey | Reason::Missing if is_of_environment && !is_news => return None,
+            Reason::UnknownKey if is_of_environment || refusal.place.len() > 1 => {
+                return Some(dropped(upgrade, changes, refusal.place, is_news));
+            }
+            Reason::Missing if is_of_environment && instance.value.form == Form::Incomplete => {
+                let hit = Hit::refusal(upgrade, changes, instance, refusal, Severity::Undecided);
+                return Some(Hit { note: Note::remark(MAY_BE_GIVEN), ..hit });
+            }
+            _ => {}
         }
         let explained = validation_change(changes, &refusal);
         if !refusal.is_sure {
@@ -61,7 +80,7 @@ pub fn hits<'c>(
             None => Hit::refusal(upgrade, changes, instance, refusal, severity),
         };
         if severity == Severity::Warning {
-            hit.note = Note::remark("the old version refuses this too");
+            hit.note = Note::remark(INHERITED);
         }
         Some(hit)
     };
@@ -79,7 +98,7 @@ fn refusals(schema: &Schema, version: Version, instance: &Instance, budget: &Bud
     let is_fatal = |refusal: &&Refusal| refusal.reason != Reason::UnknownKey;
     let refused: foldhash::HashSet<_> =
         refusals.iter().filter(is_fatal).map(|one| one.place.first().cloned()).collect();
-    let further = version.module.code.refusals(&of(&instance.value), budget).into_iter();
+    let further = version.module.code.refusals(&given(version, &instance.value), budget).into_iter();
     refusals.extend(further.filter(|refusal| !refused.contains(&refusal.place.first().cloned())));
     refusals
 }

@@ -8,16 +8,16 @@ use foldhash::{HashMap, HashSet};
 
 use super::holdings::Holdings;
 use crate::compare::module::Version;
-use crate::documents::{ModuleCall, Position, Workspace};
+use crate::documents::{ModuleCall, Position, Tree, Workspace};
 use crate::model::module::{Address, Block, Step};
-use crate::model::{Name, Schema, Side};
+use crate::model::{Name, Node, Schema, Side};
 
 /// The share of the names that a call sets and reads which the module must know, to be taken for the one called.
 const KNOWN_NAMES: f64 = 0.8;
 
 #[derive(Clone, Debug)]
 pub enum CallChoice {
-    /// An address such as `module.net`, the same after a folder and a colon, or a source.
+    /// An address such as `module.net`, the same after a folder and a colon, a source, or a Terragrunt unit's folder.
     Named(String),
     /// The call whose `source` stands on this line.
     At { file: String, line: u32 },
@@ -50,7 +50,8 @@ impl CallChoice {
                     plain(folder) == block.directory
                         && call.address.last().is_some_and(|step| step.name == own)
                 });
-                is_in_folder || *name == block.source || plain(name) == block.origin
+                let is_unit = call.address.is_empty() && plain(name) == block.directory;
+                is_in_folder || is_unit || *name == block.source || plain(name) == block.origin
             }
         }
     }
@@ -110,9 +111,17 @@ fn likely_origins(workspace: &Workspace, versions: [&Schema; 2]) -> BTreeSet<Nam
     for instance in &workspace.instances {
         let names =
             origins.get(&(instance.value.at, &instance.address)).and_then(|origin| used.get_mut(origin));
-        names.into_iter().for_each(|names| {
-            names.extend(instance.value.members().iter().map(|(name, _)| (Side::Input, name.as_str())))
-        });
+        // What a Terragrunt unit includes is there for other modules too.
+        let is_meant = |(name, value): &&(Name, Tree)| {
+            value.at.file == instance.value.at.file
+                || versions
+                    .iter()
+                    .any(|schema| root(schema, Side::Input).is_some_and(|root| root.field(name).is_some()))
+        };
+        let arguments = instance.value.members().iter().filter(is_meant);
+        if let Some(names) = names {
+            names.extend(arguments.map(|(name, _)| (Side::Input, name.as_str())));
+        }
     }
     for read in &workspace.reads {
         let names =
@@ -129,8 +138,12 @@ fn likely_origins(workspace: &Workspace, versions: [&Schema; 2]) -> BTreeSet<Nam
     if used.len() == 1 { used.into_keys().cloned().collect() } else { BTreeSet::new() }
 }
 
+fn root(schema: &Schema, side: Side) -> Option<Node<'_>> {
+    schema.root(schema.entities.values().next()?, side)
+}
+
 fn fits(schema: &Schema, names: &HashSet<(Side, &str)>) -> bool {
-    let root = |side| schema.root(schema.entities.values().next()?, side);
+    let root = |side| root(schema, side);
     let known =
         names.iter().filter(|(side, name)| root(*side).is_some_and(|root| root.field(name).is_some()));
     let required =

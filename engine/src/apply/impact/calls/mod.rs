@@ -9,19 +9,23 @@ mod objects;
 pub use arguments::hits;
 pub use choice::{CallChoice, choose_calls};
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 use self::holdings::Holdings;
+use super::evaluated::common_value;
 use super::tally::Tally;
 use crate::apply::Upgrade;
 use crate::budget::Budget;
 use crate::compare::module::Version;
-use crate::documents::{Instance, ModuleCall, Workspace};
+use crate::documents::{Evaluate, Instance, ModuleCall, Tree, Workspace};
 
 /// Holds each call, and the root module around it, against what its arguments do not show.
 pub fn check(
     documents: &Workspace,
     edited: Option<&Workspace>,
+    [original_evaluator, edited_evaluator]: [Option<&dyn Evaluate>; 2],
     upgrade: &Upgrade,
     tally: &mut Tally,
     budget: &Budget,
@@ -41,12 +45,22 @@ pub fn check(
     for caller in &workspace.callers {
         let holdings = Holdings::of(caller);
         for call @ ModuleCall { at, instance, .. } in &caller.calls {
-            let now = written.get(&(*at, instance.as_str())).copied();
-            let then = if edited.is_some() { before.get(instance.as_str()).copied() } else { now };
+            let evaluator = edited_evaluator.or(original_evaluator);
+            let now = written.get(&(*at, instance.as_str())).map(|now| evaluated(now, evaluator));
+            let then = match edited {
+                Some(_) => before.get(instance.as_str()).map(|then| evaluated(then, original_evaluator)),
+                None => now.clone(),
+            };
             let held = holdings.of_call(call);
             held.iter().for_each(|(_, at)| tally.count_checked(*at));
             needs.check(caller, call, tally);
-            losses.check(caller, call, held, [then, now], tally);
+            losses.check(caller, call, held, [then.as_deref(), now.as_deref()], tally);
         }
     }
+}
+
+/// A default is not trusted, since an object that another value has made would be destroyed without a word.
+fn evaluated<'i>(call: &'i Instance, evaluator: Option<&dyn Evaluate>) -> Cow<'i, Tree> {
+    let common = evaluator.and_then(|evaluator| common_value(evaluator, call, false));
+    common.map_or(Cow::Borrowed(&call.value), Cow::Owned)
 }

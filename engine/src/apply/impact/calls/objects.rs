@@ -8,7 +8,7 @@ use super::holdings::Held;
 use crate::apply::impact::tally::Tally;
 use crate::budget::Budget;
 use crate::compare::module::{Fates, Objects, Successors, Version};
-use crate::documents::{Caller, Instance, ModuleCall, Usage};
+use crate::documents::{Caller, Form, ModuleCall, Tree, Usage};
 use crate::model::module::{Address, Arguments, Key, Object, Refactoring};
 use crate::model::{Name, Severity};
 use crate::rules::{Impact, LostAddress};
@@ -38,20 +38,20 @@ impl<'a> Losses<'a> {
         Self { old, new, successors: Successors::new(old.module, new.module), budget }
     }
 
-    /// `instances` hold the arguments that the call gave to the old version, and those that it gives to the new one.
+    /// `arguments` are those that the call gave to the old version, and those that it gives to the new one.
     pub fn check(
         &self,
         caller: &Caller,
         call: &ModuleCall,
         held: &[&Held],
-        instances: [Option<&Instance>; 2],
+        arguments: [Option<&Tree>; 2],
         tally: &mut Tally,
     ) {
         if self.old.module.digest == self.new.module.digest {
             return;
         }
-        let [then, now] = [(self.old, instances[0]), (self.new, instances[1])].map(|(version, instance)| {
-            instance.map_or_else(|| version.module.any_arguments(), |instance| self.given(version, instance))
+        let [then, now] = [(self.old, arguments[0]), (self.new, arguments[1])].map(|(version, given)| {
+            given.map_or_else(|| version.module.any_arguments(), |given| self.given(version, given))
         });
         let made = self.old.module.code.objects(&then, self.budget);
         let new = Called::new(self.new, caller, call, self.new.module.code.objects(&now, self.budget));
@@ -62,8 +62,11 @@ impl<'a> Losses<'a> {
     }
 
     /// A call that sets what a version lacks has yet to be edited, so what it leaves out may not stay that way.
-    fn given(&self, version: Version, instance: &Instance) -> Arguments {
-        let given = arguments::of(&instance.value);
+    fn given(&self, version: Version, call: &Tree) -> Arguments {
+        let mut given = arguments::given(version, call);
+        if matches!(call.form, Form::Shared | Form::Incomplete) {
+            given.retain(|name, _| [self.old, self.new].iter().any(|one| one.input.field(name).is_some()));
+        }
         if given.keys().all(|name| version.input.field(name).is_some()) {
             return given;
         }

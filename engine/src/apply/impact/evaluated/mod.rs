@@ -8,13 +8,13 @@ mod sightings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use settled::settled;
+pub use settled::{common_value, settled};
 
 use self::sightings::{Key, Sighting, Trial, doubt, key};
 use super::hit::{Hit, Occasion};
 use crate::apply::EntityChanges;
-use crate::changes::Note;
-use crate::documents::{Basis, Evaluate, Instance, Run, Tree};
+use crate::changes::{Cause, Note};
+use crate::documents::{Basis, Evaluate, Found, Instance, Run, Tree};
 use crate::model::{Affects, EntityKind, Node, Severity};
 use crate::rules::Rule;
 
@@ -31,8 +31,12 @@ pub fn refine<'c>(
     new_root: Node,
     judge: &dyn Fn(Tree) -> Vec<Hit<'c>>,
 ) -> Vec<Hit<'c>> {
+    if !instance.value.has_expressions() {
+        return written;
+    }
+    let open = open_arguments(changes, &instance.value);
     // A module's validations may rest on any of its variables.
-    let is_wanted = |name: &str| changes.id.kind == EntityKind::Module || is_changed(changes, name);
+    let is_wanted = |name: &str| changes.id.kind == EntityKind::Module || open.contains(name);
     let trial = Trial { written: &instance.value, new_root, judge };
     let mut outcomes = Outcomes::default();
     if !evaluator.runs(instance, &is_wanted, &mut |run| outcomes.add(&run, trial.sightings(&run))) {
@@ -55,11 +59,22 @@ pub fn refine<'c>(
     hits
 }
 
-fn is_changed(changes: &EntityChanges, argument: &str) -> bool {
-    changes.causes.iter().any(|cause| {
-        cause.path.first().and_then(|first| first.name()) == Some(argument)
-            && (cause.change.hurts(Affects::Config) || cause.change.hurts(Affects::Replacement))
-    })
+/// The arguments with an expression whose value may decide whether a change hits them.
+fn open_arguments<'c>(changes: &'c EntityChanges, written: &Tree) -> BTreeSet<&'c str> {
+    let is_open = |cause: &&Cause| {
+        let is_about_name =
+            matches!(cause.rule(), Rule::AttributeMoved | Rule::AttributeRemoved | Rule::Deprecated);
+        written.select(&cause.path).iter().any(|site| match site.found {
+            Found::Value => !is_about_name && site.tree.has_expressions(),
+            Found::Hidden => true,
+            Found::LeftOut => false,
+        })
+    };
+    let felt = changes
+        .causes
+        .iter()
+        .filter(|cause| cause.change.hurts(Affects::Config) || cause.change.hurts(Affects::Replacement));
+    felt.filter(is_open).filter_map(|cause| cause.path.first()?.name()).collect()
 }
 
 /// Whether a break rests on no more than an unknown value's having fitted the old type.

@@ -5,7 +5,14 @@ use crate::documents::{Basis, Data, Evaluate, Form, Instance, Role, Tree};
 /// `instance` with each expression evaluated that comes to the same in every run. `other` is what it is compared with.
 pub fn settled(evaluator: &dyn Evaluate, instance: &Instance, other: &Instance) -> Option<Instance> {
     // Two versions of code are run alike. A state may stem from values that no file shows.
-    let trusts_defaults = other.role == Role::Written;
+    let common = common_value(evaluator, instance, other.role == Role::Written)?;
+    let mut value = instance.value.clone();
+    fill(&mut value, &common);
+    Some(instance.with_value(value))
+}
+
+/// It is unknown wherever runs differ. `trusts_defaults` is for code that runs without any value being given.
+pub fn common_value(evaluator: &dyn Evaluate, instance: &Instance, trusts_defaults: bool) -> Option<Tree> {
     let mut common: Option<Tree> = None;
     let is_whole = evaluator.runs(instance, &|_| true, &mut |run| {
         if run.basis == Basis::Types || run.basis == Basis::Overridden && trusts_defaults {
@@ -18,10 +25,7 @@ pub fn settled(evaluator: &dyn Evaluate, instance: &Instance, other: &Instance) 
             }
         }
     });
-    let common = common.filter(|_| is_whole)?;
-    let mut value = instance.value.clone();
-    fill(&mut value, &common);
-    Some(instance.with_value(value))
+    common.filter(|_| is_whole)
 }
 
 fn keep_common(tree: &mut Tree, other: &Tree) {

@@ -19,13 +19,13 @@ mod state;
 mod templates;
 
 pub use code::Block;
-pub use installed::counts_if_installed;
+pub use installed::{counts_if_installed, is_installed};
 pub use instances::written_address;
 pub use json_syntax::labels_of;
 pub use manifests::manifests;
-pub use modules::{Call, Module, Modules, Sources, directory, join, module_directory};
+pub use modules::{Call, Module, Modules, Sources, ancestors, directory, join, module_directory};
 pub use plan::replaced_paths;
-pub use program::may_give_inputs;
+pub use program::{InputFiles, Source, Unit, may_give_inputs};
 pub use project::{
     DeadEnd, INSTALLED, LOCK_FILE, Lock, Project, Root, is_code, is_project_file, is_query, is_test,
     read_locks,
@@ -34,7 +34,6 @@ pub use state::{DEFAULT_HOSTS, RawState, Saved, is_state, stored_inputs, without
 pub use templates::is_template;
 
 use self::installed::Manifests;
-use self::program::InputFiles;
 use self::templates::Templates;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Recognised, Text, Unreadable, Workspace};
@@ -74,6 +73,8 @@ pub fn read_all(files: &[File], budget: &Budget) -> Workspace {
     let mut modules = sources.into_modules();
     let installations = manifests.keep_reached(&mut modules, &mut workspace, budget);
     let mut program = modules.add_to(&installations, &Templates::among(files, budget), &mut workspace);
+    let elsewhere = inputs.units.iter().filter(|unit| unit.module.is_none());
+    workspace.absent_modules.extend(elsewhere.map(|unit| files[unit.at.file as usize].name.clone()));
     program.add_inputs(inputs, &mut workspace);
     Workspace { modules_installed_in: INSTALLED, program: Some(Box::new(program)), ..workspace }
 }

@@ -164,14 +164,20 @@ impl Modules {
         self.0.iter_mut().filter(|(dir, _)| is_child(dir)).for_each(|(_, child)| child.hide_outputs());
     }
 
-    /// A program that knows where each call leads. The workspace learns of the calls whose code was not given.
+    /// What it takes to evaluate the arguments of calls.
+    pub fn into_program(self) -> Program {
+        let (mut program, _) = self.link_calls(&[], |_| "");
+        self.0.into_iter().for_each(|(dir, mut module)| program.add_blocks(&dir, &mut module.blocks));
+        program
+    }
+
+    /// A program that knows where each call leads, and the addresses of the calls whose code was not given.
     fn link_calls<'a>(
         &self,
         installations: &[Installation],
         address: impl Fn(&str) -> &'a str,
-        workspace: &mut Workspace,
-    ) -> Program {
-        let (mut program, mut remote) = (Program::default(), BTreeSet::new());
+    ) -> (Program, Vec<String>) {
+        let (mut program, mut remote, mut absent) = (Program::default(), BTreeSet::new(), Vec::new());
         for copy in installations.iter().filter(|copy| copy.is_remote) {
             program.add_installation(copy);
             remote.insert((copy.call.0.as_str(), copy.call.1.as_str()));
@@ -183,11 +189,11 @@ impl Modules {
                 match call.local_target(dir).filter(|callee| self.0.contains_key(callee)) {
                     Some(callee) => program.add_call(dir, call.name, callee),
                     None if remote.contains(&(dir, call.name)) || is_stray && !call.is_local() => {}
-                    None => workspace.absent_modules.push(call.address(address(dir))),
+                    None => absent.push(call.address(address(dir))),
                 }
             }
         }
-        program
+        (program, absent)
     }
 
     /// The result holds what the instances that are added need to be evaluated.
@@ -203,7 +209,8 @@ impl Modules {
         let address = |dir: &str| addresses.get(dir).map_or("", String::as_str);
         self.hide_outputs_of_children(&addresses);
 
-        let mut program = self.link_calls(installations, address, workspace);
+        let (mut program, absent) = self.link_calls(installations, address);
+        workspace.absent_modules.extend(absent);
         self.link_templates(templates, workspace);
         let followed = aliases::follow(&self, Traversal::of);
         for (dir, traversal) in followed.traversals {

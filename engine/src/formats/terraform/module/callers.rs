@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::Deserialize;
 
-use super::needs;
 use super::parts::{CALL_META, Instances, block_name};
 use super::schema::refactoring;
+use super::{needs, units};
 use crate::budget::Budget;
 use crate::documents::{
     CallBlock, Caller, DocumentKind, Instance, ModuleCall, Owner, Pin, Position, Read, Recognised, Role,
     Selector, Text, Tree, Unreadable, Workspace,
 };
-use crate::formats::terraform::files::{self, Block, CODE, LOCK_FILE, Modules, STATE, Sources, read_locks};
+use crate::formats::terraform::files::{
+    self, Block, CODE, InputFiles, LOCK_FILE, Modules, STATE, Sources, read_locks,
+};
 use crate::formats::within_folders;
 use crate::model::module::{Address, Key, Step};
 use crate::model::{EntityId, EntityKind, Name, without_host};
@@ -38,8 +40,10 @@ struct Record {
 
 pub fn read(files: &[File], budget: &Budget) -> Workspace {
     let (mut sources, mut records) = (Sources::default(), Vec::new());
-    let mut workspace =
-        Workspace::read(files, budget, |name, text, _| read_file(name, text, &mut sources, &mut records));
+    let inputs = InputFiles::read(files, budget);
+    let mut workspace = Workspace::read(files, budget, |name, text, _| {
+        inputs.recognised(text).unwrap_or_else(|| read_file(name, text, &mut sources, &mut records))
+    });
     let mut modules = sources.into_modules();
     let output_reads = modules.reads_of_outputs(&mut workspace);
 
@@ -51,17 +55,22 @@ pub fn read(files: &[File], budget: &Budget) -> Workspace {
             workspace.reads.push(Read { address: address.clone(), owner: Some(owner.clone()), ..read });
         }
     }
+    for (directory, call) in units::calls(&inputs.units, &mut workspace) {
+        callers.entry(directory).or_default().calls.push(call);
+    }
     if callers.is_empty() {
         workspace.callers = records.into_iter().map(without_code).collect();
     } else {
         distribute(records, &mut callers);
         workspace.callers = callers.into_values().collect();
     }
-    workspace
+    let mut program = modules.into_program();
+    program.add_inputs(inputs, &mut workspace);
+    Workspace { program: Some(Box::new(program)), ..workspace }
 }
 
 fn read_file(name: &str, text: &Text, sources: &mut Sources, records: &mut Vec<Record>) -> Recognised {
-    if name.split('/').any(|folder| folder == ".terraform") {
+    if files::is_installed(name) {
         return Err(Unreadable::other_kind(None, "it is a copy that `init` made"));
     }
     let directory = within_folders("", files::directory(name));
@@ -105,10 +114,8 @@ fn recorded(provider: Option<Name>, version: &str, at: Position) -> Option<Pin> 
 fn distribute(records: Vec<Record>, callers: &mut BTreeMap<&str, Caller>) {
     let mut homeless = Vec::new();
     for record in records {
-        let mut above = std::iter::successors(Some(record.directory.as_str()), |folder| {
-            (!folder.is_empty()).then(|| files::directory(folder))
-        });
-        match above.find(|folder| callers.contains_key(folder)).and_then(|root| callers.get_mut(root)) {
+        let nearest = files::ancestors(&record.directory).find(|folder| callers.contains_key(folder));
+        match nearest.and_then(|root| callers.get_mut(root)) {
             Some(caller) => record.add_to(caller),
             None => homeless.push(record),
         }
@@ -216,11 +223,8 @@ impl<'m> Walk<'m, '_> {
             });
             (address, Owner { address: Name::default(), at: body.at })
         });
-        let origin = match origin::Pin::module(call.source) {
-            _ if call.is_local() => within_folders(directory, call.source),
-            Ok(pin) => pin.origin.to_string(),
-            Err(_) => unfetchable(call.source),
-        };
+        let origin =
+            if call.is_local() { within_folders(directory, call.source) } else { remote_origin(call.source) };
         let block = CallBlock {
             directory: directory.to_owned(),
             source: call.source.into(),
@@ -243,6 +247,11 @@ fn passed_providers(map: &Tree) -> Vec<Name> {
         .iter()
         .map(|(key, _)| key.text().map_or_else(|| names(key).join(".").into(), Name::from))
         .collect()
+}
+
+/// What all remote sources of one module have in common.
+pub fn remote_origin(source: &str) -> String {
+    origin::Pin::module(source).map_or_else(|_| unfetchable(source), |pin| pin.origin.to_string())
 }
 
 /// A source that is no known kind of address, without the parts that may hold credentials.

@@ -10,10 +10,11 @@ mod package;
 mod parts;
 mod run;
 mod schema;
+mod units;
 mod variables;
 
 use self::package::Package;
-use super::files::{CODE, LOCK_FILE, STATE, is_code};
+use super::files::{CODE, LOCK_FILE, STATE, TERRAGRUNT, VARIABLES, is_code, may_give_inputs};
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
 use crate::formats::{Folders, ReadError, Reader, Recognition, Substance};
@@ -57,11 +58,11 @@ impl Reader for TerraformModule {
     }
 
     fn document_kinds(&self) -> &'static [&'static DocumentKind] {
-        &[&CODE, &STATE, &callers::LOCKS]
+        &[&CODE, &STATE, &callers::LOCKS, &VARIABLES, &TERRAGRUNT]
     }
 
     fn is_document(&self, name: &str) -> bool {
-        is_code(name) || callers::is_record(name)
+        is_code(name) || may_give_inputs(name) || callers::is_record(name)
     }
 
     fn hidden_document(&self) -> Option<&'static str> {

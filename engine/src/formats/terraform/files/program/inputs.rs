@@ -130,12 +130,14 @@ impl Inputs {
 }
 
 impl Program {
-    /// All modules must have been added. The workspace learns which files are of no use, and which code is missing.
+    /// All modules must have been added. The workspace learns what each of the files is.
     pub fn add_inputs(
         &mut self,
-        InputFiles { variables, units, meter, .. }: InputFiles,
+        InputFiles { variables, units, recognised, meter }: InputFiles,
         workspace: &mut Workspace,
     ) {
+        // That goes for one that is no text too, as an encrypted one is not.
+        recognised.into_iter().for_each(|(file, kind)| workspace.files[file as usize].recognised = kind);
         let (mut automatic, mut named) = (BTreeMap::<String, Inputs>::new(), Vec::new());
         for (name, inputs) in &variables {
             let roots = self.roots_for(name, inputs, &meter);
@@ -165,9 +167,6 @@ impl Program {
             module.inputs.push(Inputs { file: inputs.file, may_be_combined: true, ..all });
         }
         for Unit { inputs, module, at, .. } in units {
-            if module.is_none() {
-                workspace.absent_modules.push(workspace.files[at.file as usize].name.clone());
-            }
             if let Some((root, module)) =
                 module.as_ref().and_then(|root| Some((root, self.modules.get_mut(root)?)))
             {

@@ -12,12 +12,14 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 pub use inputs::{InputFiles, may_give_inputs};
+pub use terragrunt::{Source, Unit};
 
 use self::frames::Session;
 use self::inputs::Inputs;
 use super::code::Block;
 use super::installed::Installation;
 use super::instances;
+use super::modules::ancestors;
 use crate::budget::Budget;
 use crate::documents::{self, Data, Evaluate, Tree};
 use crate::formats::terraform::evaluation::Value;
@@ -119,16 +121,25 @@ impl Definitions {
 
     /// Whether the module in `directory` is run by itself, as far as the files show.
     fn is_root(&self, directory: &str) -> bool {
-        let is_used = self.callers.iter().any(|(caller, _)| showcases(caller) <= showcases(directory));
+        // A package that shows how it is used may also wrap itself, and that is no use of it either.
+        let is_shown = self.is_shown(directory);
+        let is_wrapper = |caller: &str| is_shown && ancestors(caller).any(|above| above == directory);
+        let is_used = self
+            .callers
+            .iter()
+            .any(|(caller, _)| showcases(caller) <= showcases(directory) && !is_wrapper(caller));
         let is_run = self.has_backend || self.is_initialised || !self.inputs.is_empty();
         self.installed_for.is_none() && (!is_used || is_run)
     }
 
     /// Whether such a root is there for callers that are not among the files.
     fn is_published(&self, directory: &str) -> bool {
-        let is_shown = self.callers.iter().any(|(caller, _)| showcases(caller) > showcases(directory));
         let is_shelved = self.inputs.is_empty() && directory.split('/').any(|folder| folder == LIBRARY);
-        !self.has_backend && (is_shown || is_shelved)
+        !self.has_backend && (self.is_shown(directory) || is_shelved)
+    }
+
+    fn is_shown(&self, directory: &str) -> bool {
+        self.callers.iter().any(|(caller, _)| showcases(caller) > showcases(directory))
     }
 }
 

@@ -37,7 +37,10 @@ impl Evaluate for Session<'_> {
 impl<'p> Session<'p> {
     fn runs_of_unit(&self, instance: &Instance, see: &mut dyn FnMut(Run)) -> Option<()> {
         let inputs = self.program.units.get(&instance.value.at.file)?;
-        let given = |name: &str| inputs.values.get(name).cloned().unwrap_or(Value::UNKNOWN);
+        // What null comes to differs between versions of Terragrunt.
+        let given = |name: &str| {
+            inputs.values.get(name).filter(|value| **value != Value::Null).cloned().unwrap_or(Value::UNKNOWN)
+        };
         let draft = Draft::object(&instance.value, |name, member| Draft::Evaluated(member, given(name)));
         let (address, ways) = (instance.address.clone(), self.ways(&draft)?);
         see(Run { basis: Basis::Inputs, address, inputs: None, may_be_absent: false, ways });

@@ -2,6 +2,7 @@
 
 mod config;
 mod scope;
+mod unit;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,32 +10,22 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use self::config::{Config, Merging};
+pub use unit::{Source, Unit};
+
+use self::config::Config;
 use self::scope::Reading;
-use super::inputs::{Inputs, may_give_inputs};
+use super::inputs::may_give_inputs;
 use crate::budget::Budget;
-use crate::documents::{Data, Form, Position, Recognised, Text, Tree, Unreadable, decode};
+use crate::documents::{Position, Recognised, Text, Unreadable, decode};
 use crate::formats::terraform::evaluation::{Meter, Value};
 use crate::formats::terraform::files::installed::is_installed;
 use crate::formats::terraform::files::modules::{ancestors, directory, join, tree_name};
 use crate::formats::terraform::files::{TERRAGRUNT, is_code};
-use crate::model::Name;
 use crate::read::File;
 
 const UNIT: &str = "terragrunt.hcl";
 /// It stands for the top of the repository, which may be any folder above a unit.
 const REPOSITORY: &str = "/(repository)";
-
-pub struct Unit {
-    pub directory: String,
-    pub at: Position,
-    /// It is none if it is not known, or the unit runs the code beside it.
-    pub source: Option<(Name, Position)>,
-    /// The directory of the module that it runs, if that is local.
-    pub module: Option<String>,
-    pub(super) inputs: Inputs,
-    places: HashMap<Name, Position>,
-}
 
 /// The files that units may read. Each is parsed once one does.
 struct Configs<'c> {
@@ -80,73 +71,6 @@ pub fn units(
     recognised
         .extend(configs.parsed.take().into_iter().map(|(file, config)| (file, config.map(|_| &TERRAGRUNT))));
     units.into_iter().filter(|(name, _)| !included.contains(*name)).map(|(_, unit)| unit).collect()
-}
-
-impl Unit {
-    /// The result is none for a file that runs nothing.
-    fn of(own: &Reading, at: Position, modules: &BTreeSet<String>) -> Option<Self> {
-        let folder = directory(&own.name);
-        let includes = own
-            .config
-            .includes
-            .iter()
-            .map(|include| include.merging)
-            .zip(own.includes.iter().map(Option::as_ref));
-        let merged: Vec<_> = includes.filter(|(merging, _)| *merging != Merging::None).collect();
-        let is_deep = merged.iter().any(|(merging, _)| *merging == Merging::Deep);
-        let readings: Vec<Option<&Reading>> =
-            merged.into_iter().map(|(_, reading)| reading).chain([Some(own)]).collect();
-
-        let (mut inputs, mut places) = (Inputs::default(), HashMap::default());
-        for reading in &readings {
-            let mut layer = reading.map_or_else(Inputs::unknown, Reading::inputs);
-            for (name, value) in &mut layer.values {
-                if is_deep
-                    && value.spelled().is_none()
-                    && (inputs.has_more || inputs.values.contains_key(name))
-                {
-                    *value = Value::UNKNOWN;
-                }
-                let place = |config: &Config| {
-                    config.places.get(name).or(config.inputs.as_ref().map(|(_, at)| at)).copied()
-                };
-                places
-                    .extend(reading.and_then(|reading| place(&reading.config)).map(|at| (name.clone(), at)));
-            }
-            inputs.lay_under(&layer);
-        }
-        if readings.iter().flatten().any(|reading| reading.config.passes_variables) {
-            inputs.lay_under(&Inputs::unknown());
-        }
-
-        let written = readings
-            .iter()
-            .flatten()
-            .rev()
-            .find_map(|reading| Some((reading, reading.config.source.as_ref()?)));
-        let source = written
-            .and_then(|(reading, (source, at))| Some((Name::from(&*reading.value(source).spelled()?), *at)));
-        let module = match &source {
-            Some((source, _)) if source.starts_with(['.', '/']) => {
-                locate(source, folder, |path| modules.contains(path))
-            }
-            None if written.is_none() && modules.contains(folder) => Some(folder.to_owned()),
-            None if written.is_none() && readings.iter().all(Option::is_some) => return None,
-            _ => None,
-        };
-        let inputs = Inputs { file: Some(at.file), ..inputs };
-        Some(Self { directory: folder.to_owned(), at, source, module, inputs, places })
-    }
-
-    /// Its inputs as the arguments of a call, with no value in them.
-    pub fn arguments(&self) -> Tree {
-        let argument = |name: &Name| {
-            let at = self.places.get(name).copied().unwrap_or(self.at);
-            (name.clone(), Tree { form: Form::Argument, ..Tree::new(at, Data::Unknown(None)) })
-        };
-        let form = if self.inputs.has_more { Form::Incomplete } else { Form::Shared };
-        Tree { form, ..Tree::new(self.at, Data::Map(self.inputs.values.keys().map(argument).collect())) }
-    }
 }
 
 impl Configs<'_> {

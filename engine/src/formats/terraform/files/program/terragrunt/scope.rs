@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::config::{Config, Include, layers};
-use super::{Configs, REPOSITORY, UNIT};
+use super::config::{Config, Include, OutputRead, layers};
+use super::{Configs, REPOSITORY, UNIT, locate};
 use crate::formats::terraform::evaluation::{Scope, Value, evaluate};
 use crate::formats::terraform::files::modules::{ancestors, directory, join};
 use crate::formats::terraform::files::program::inputs::Inputs;
@@ -60,6 +60,15 @@ impl<'r> Reading<'r> {
 
     fn file(&self, path: &Expression) -> Option<String> {
         self.configs.locate_file(&self.value(path).spelled()?, self.unit)
+    }
+
+    /// The directory of the unit that a path from the folder `from` names.
+    pub fn locate_unit(&self, path: &str, from: &str) -> Option<String> {
+        locate(path, from, |dir| join(dir, UNIT).is_some_and(|unit| self.configs.has_file(&unit)))
+    }
+
+    pub fn reads(&self) -> &[OutputRead] {
+        if self.configs.meter.afford(self.config.reads.len()) { &self.config.reads } else { &[] }
     }
 
     /// Its own, without those of its includes.
