@@ -74,7 +74,7 @@ impl Type {
         }
     }
 
-    fn has_any(&self) -> bool {
+    pub(super) fn has_any(&self) -> bool {
         match self {
             Self::Any => true,
             Self::Bool | Self::Number | Self::String => false,

@@ -165,22 +165,31 @@ impl<'e> Evaluator<'e> {
     }
 
     fn operations(&mut self, first: &Expression, rest: &[(Operator, Expression)]) -> Outcome {
-        let mut left = self.evaluate(first)?;
+        let mut left = self.evaluate(first);
         for (operator, right) in rest {
-            // Older versions evaluate both sides, and newer ones stop at a side that decides.
-            let decisive = Value::Bool(*operator == Operator::Or);
-            let may_stop =
-                matches!(operator, Operator::Or | Operator::And) && (left == decisive || left.is_open());
-            left = match self.evaluate(right) {
-                Ok(right) => self.operate(left, *operator, right)?,
-                Err(_) if may_stop => {
-                    self.doubts += 1;
-                    decisive
-                }
-                Err(failure) => return Err(failure),
+            let right = self.evaluate(right);
+            left = match operator {
+                Operator::And | Operator::Or => self.connect(left, *operator, right),
+                _ => self.operate(left?, *operator, right?),
             };
         }
-        Ok(left)
+        left
+    }
+
+    /// Older versions fail if a side does, or is null. In newer ones a side that decides excuses the other.
+    fn connect(&mut self, left: Outcome, operator: Operator, right: Outcome) -> Outcome {
+        let decisive = Value::Bool(operator == Operator::Or);
+        let truth = |side: &Outcome| Type::Bool.convert(side.as_ref().ok()?, self.meter).ok();
+        let truths: Vec<Value> = [&left, &right].into_iter().filter_map(truth).collect();
+        let has_null = truths.iter().any(|truth| truth.alternatives().contains(&Value::Null));
+        if truths.len() == 2 && !has_null {
+            return self.operate(left?, operator, right?);
+        }
+        if has_null && !truths.contains(&decisive) {
+            return Ok(self.unsure(Type::Bool));
+        }
+        let may_decide = truths.iter().any(|truth| *truth == decisive || truth.is_open());
+        self.any_of(vec![may_decide.then_some(decisive).ok_or(Failure), Err(Failure)])
     }
 
     fn operate(&mut self, left: Value, operator: Operator, right: Value) -> Outcome {
@@ -202,7 +211,12 @@ impl<'e> Evaluator<'e> {
         }
         if let [Ok(a), Ok(b)] = &outcomes[..] {
             match unify(vec![a.clone(), b.clone()], self.meter) {
-                Ok(unified) => outcomes = unified.into_iter().map(Ok).collect(),
+                Ok(unified) => {
+                    // A type that is not known may clash with the other.
+                    let is_vague = |value: &Value| *value != Value::Null && value.type_of().has_any();
+                    self.doubts += usize::from(!self.meter.afford(0) || is_vague(a) || is_vague(b));
+                    outcomes = unified.into_iter().map(Ok).collect();
+                }
                 // Terraform's rules have corners, and the value is of use either way.
                 Err(_) => self.doubts += 1,
             }

@@ -211,12 +211,15 @@ fn lookup(arguments: Arguments) -> Called {
             None => default(&Type::Any),
         },
         Value::Unknown(_) => Err(Stop::Unknown),
-        Value::Mapping(kind, members) => match (members.get(&*arguments.text(key)?), members.values().next())
-        {
-            (Some(found), _) => Ok(found.clone()),
-            (None, Some(other)) if *kind == Mapping::Map && other.size() == 1 => default(&other.type_of()),
-            (None, _) => default(&Type::Any),
-        },
+        Value::Mapping(kind, members) => {
+            let scalar = members.values().next().filter(|one| *kind == Mapping::Map && one.size() == 1);
+            let fallback = default(&scalar.map_or(Type::Any, Value::type_of));
+            match members.get(&*arguments.text(key)?) {
+                // One that does not convert is an error even if it is not needed.
+                Some(found) if fallback.is_ok() || arguments.values.len() == 2 => Ok(found.clone()),
+                _ => fallback,
+            }
+        }
         _ => Err(Stop::Fails),
     }
 }
@@ -269,6 +272,13 @@ fn sets(arguments: Arguments, combine: fn(&BTreeSet<Value>, &BTreeSet<Value>) ->
     for set in rest {
         arguments.reserve(combined.len())?;
         combined = combine(&combined, &items(set)?.iter().cloned().collect());
+    }
+    // The type of an empty list is not kept, and it may be the one that turns the other items into strings.
+    let is_empty_list = |value: &Value| matches!(value, Value::Sequence(Sequence::List | Sequence::Set, items) if items.is_empty());
+    if arguments.values.iter().any(is_empty_list)
+        && combined.iter().any(|item| !matches!(item, Value::Text(_)))
+    {
+        return Err(Stop::Unknown);
     }
     Ok(Value::set(combined.into_iter().collect()))
 }
