@@ -66,8 +66,13 @@ impl Block {
     }
 }
 
-/// A block, after those within it that count as if they stood at the top.
-pub fn with_inner_blocks(block: Block) -> Vec<Block> {
+/// Like `Vec::append`, but the first and often only list is not copied.
+pub fn append<T>(list: &mut Vec<T>, mut more: Vec<T>) {
+    if list.is_empty() { *list = more } else { list.append(&mut more) }
+}
+
+/// The blocks within this one that count as if they stood at the top.
+pub fn inner_blocks(block: &Block) -> Vec<Block> {
     let mut blocks = Vec::new();
     match block.kind.as_str() {
         // Only the first label of a nested block is kept, so the check lends its name to its data source.
@@ -96,7 +101,6 @@ pub fn with_inner_blocks(block: Block) -> Vec<Block> {
         }
         _ => {}
     }
-    blocks.push(block);
     blocks
 }
 

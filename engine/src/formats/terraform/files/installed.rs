@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::modules::{Call, Modules, directory, join, tree_name};
-use super::project::{INSTALLED, is_code};
+use super::project::{INSTALLED, is_code, is_installed};
 use super::{MODULE_LIST, is_template};
 use crate::budget::Budget;
 use crate::documents::{InstallingCall, Recognised, Text, Tree, Unreadable, Workspace, json};
@@ -38,11 +38,6 @@ pub struct Installation {
     /// That call names another package, and no folder of its own.
     pub is_remote: bool,
     brought_by: InstallingCall,
-}
-
-/// Whether it lies among the copies that `init` makes.
-pub fn is_installed(name: &str) -> bool {
-    name.split('/').any(|folder| folder == ".terraform")
 }
 
 /// The tests, inputs and states in a package are its author's own business.

@@ -15,7 +15,7 @@ const PROVIDER_META: [&str; 3] = ["alias", "for_each", "version"];
 
 /// `owners` are the providers that the module at the address `module` declares, sorted by local name.
 pub fn add(
-    blocks: Vec<Block>,
+    mut blocks: Vec<Block>,
     traversals: Vec<Traversal>,
     owners: &[(Name, Owner)],
     module: &str,
@@ -29,10 +29,15 @@ pub fn add(
         declared(local_name).unwrap_or_else(|| Owner { address: local_name.into(), at })
     };
 
-    let mut configured = HashMap::default();
+    // What is of no more use makes room first, and nothing is moved as it grows.
+    blocks.retain(|block| block.kind == "import" || block.entity().is_some());
+    workspace.instances.reserve(blocks.len());
+    workspace.reads.reserve(traversals.len());
+    let (first, mut repetitions) = (workspace.instances.len(), Vec::with_capacity(blocks.len()));
+    let mut identities = Vec::new();
     for block in blocks {
         if block.kind == "import" {
-            workspace.instances.extend(imported_identity(block.body, &declared));
+            identities.extend(imported_identity(block.body, &declared));
             continue;
         }
         let Some(entity) = block.entity() else { continue };
@@ -42,16 +47,22 @@ pub fn add(
             _ => declared(block.provider()),
         };
         let address = address(&block, &entity, module);
-        configured.insert(address.clone(), (owner.clone(), Repetition::of(&block.body)));
+        repetitions.push(Repetition::of(&block.body));
         let mut value = arguments(block.body, entity.kind);
         drop_generators(&mut value);
         let (selector, identity) = (Selector::Entity(entity), address.clone());
         workspace.instances.push(Instance { selector, owner, role: Role::Written, address, identity, value });
     }
 
+    workspace.instances.extend(identities);
+
+    let configured = workspace.instances[first..].iter().zip(repetitions);
+    let configured: HashMap<&str, _> = configured
+        .map(|(instance, repetition)| (instance.address.as_str(), (&instance.owner, repetition)))
+        .collect();
     for traversal in traversals {
-        let (owner, repetition) = match configured.get(&traversal.address(module)) {
-            Some(known) => known.clone(),
+        let (owner, repetition) = match configured.get(traversal.address(module).as_str()) {
+            Some(&(owner, repetition)) => (owner.clone(), repetition),
             None if traversal.entity.kind == EntityKind::Function => {
                 (Some(named(&traversal.name, traversal.reading.at)), Repetition::Single)
             }

@@ -19,7 +19,7 @@ mod state;
 mod templates;
 
 pub use code::Block;
-pub use installed::{counts_if_installed, is_installed};
+pub use installed::counts_if_installed;
 pub use instances::written_address;
 pub use json_syntax::labels_of;
 pub use manifests::manifests;
@@ -27,8 +27,8 @@ pub use modules::{Call, Module, Modules, Sources, ancestors, directory, join, mo
 pub use plan::replaced_paths;
 pub use program::{InputFiles, Source, Unit, may_give_inputs};
 pub use project::{
-    DeadEnd, INSTALLED, LOCK_FILE, Lock, Project, Root, is_code, is_project_file, is_query, is_test,
-    read_locks,
+    DeadEnd, INSTALLED, LOCK_FILE, Lock, Project, Root, is_code, is_installed, is_project_file, is_query,
+    is_test, read_locks,
 };
 pub use state::{DEFAULT_HOSTS, RawState, Saved, is_state, stored_inputs, without_keys};
 pub use templates::is_template;

@@ -5,12 +5,12 @@ use std::mem;
 
 use super::aliases::{self, Alias, Holder};
 use super::chain::{ReadContext, Repetition, Traversal};
-use super::code::{Block, Code, with_inner_blocks};
-use super::installed::{Installation, is_installed};
+use super::code::{Block, Code, append, inner_blocks};
+use super::installed::Installation;
 use super::instances;
 use super::moves::Moves;
 use super::program::Program;
-use super::project::is_test;
+use super::project::{is_installed, is_test};
 use super::references::{References, TEMPLATE_VARIABLES, TemplateCall};
 use super::templates::Templates;
 use crate::documents::{Detour, Owner, Position, Purpose, Read, Tree, Unreadable, Workspace};
@@ -95,7 +95,9 @@ impl Sources {
             if is_override(&name) {
                 code.blocks.into_iter().for_each(|block| module.lay_over(block));
             } else {
-                module.blocks.extend(code.blocks.into_iter().flat_map(with_inner_blocks));
+                let inner: Vec<Block> = code.blocks.iter().flat_map(inner_blocks).collect();
+                append(&mut module.blocks, code.blocks);
+                module.blocks.extend(inner);
             }
         }
         Modules(modules)
@@ -220,9 +222,9 @@ impl Modules {
         let mut moves = Moves::default();
         for (dir, mut module) in self.0 {
             module.blocks_of("moved").for_each(|block| moves.add(address(&dir), &block.body));
-            let owners = module.owners();
+            let (owners, traversals) = (module.owners(), module.references.into_traversals());
             program.add_blocks(&dir, &mut module.blocks);
-            instances::add(module.blocks, module.references.traversals, &owners, address(&dir), workspace);
+            instances::add(module.blocks, traversals, &owners, address(&dir), workspace);
         }
         moves.add_to(workspace);
         program

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::Collector;
-use crate::documents::{Accessor, Operator, Position};
+use crate::documents::{Accessor, Operator, Position, fitted};
 use crate::formats::terraform::files::aliases::{Alias, Holder};
 use crate::formats::terraform::files::chain::{Chain, is_splatted, name_of, named, pick, unwritten};
 use crate::formats::terraform::syntax::{Access, Call, Expression, Iteration, Kind};
@@ -135,7 +135,7 @@ impl Collector<'_> {
             }
             _ => self
                 .chain(value)
-                .map(|(meaning, _)| Alias { within: Vec::new(), meaning })
+                .map(|(meaning, _)| Alias { within: Vec::new(), meaning: fitted(meaning) })
                 .into_iter()
                 .collect(),
         }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use super::aliases::{Alias, Holder};
 use super::chain::{Chain, ReadContext, SOME_ITEM, Traversal, name_of, named};
-use super::code::Block;
+use super::code::{Block, append};
 use crate::documents::{Data, Detour, Position, Purpose, Text, Tree, fitted};
 use crate::formats::terraform::syntax::{self, Attribute, Expression, Kind, Part, Span, Step};
 use crate::model::Name;
@@ -38,10 +38,15 @@ pub struct TemplateCall {
 
 impl References {
     pub fn extend(&mut self, other: Self) {
-        self.traversals.extend(other.traversals);
-        self.indirect.extend(other.indirect);
+        append(&mut self.traversals, other.traversals);
+        append(&mut self.indirect, other.indirect);
         self.aliases.extend(other.aliases);
         self.templates.extend(other.templates);
+    }
+
+    /// The rest has served to find them, and makes room.
+    pub fn into_traversals(self) -> Vec<Traversal> {
+        self.traversals
     }
 }
 

@@ -18,8 +18,8 @@ use super::inputs::may_give_inputs;
 use crate::budget::Budget;
 use crate::documents::{Position, Recognised, Text, Unreadable, decode};
 use crate::formats::terraform::evaluation::{Meter, Value};
-use crate::formats::terraform::files::installed::is_installed;
 use crate::formats::terraform::files::modules::{ancestors, directory, join, tree_name};
+use crate::formats::terraform::files::project::is_installed;
 use crate::formats::terraform::files::{TERRAGRUNT, is_code};
 use crate::read::File;
 
