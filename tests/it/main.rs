@@ -26,6 +26,7 @@ mod modules;
 mod one_answer;
 mod pooler;
 mod publishing;
+mod pull_requests;
 mod release;
 mod renderings;
 mod reports;

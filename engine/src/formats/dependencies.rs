@@ -14,7 +14,7 @@ use crate::read::File;
 use crate::report::{Declaration, DependencyKind};
 use crate::version::{Dialect, Range, is_whole_version};
 
-/// Knows one family of dependencies. Files are named from the top of the repository.
+/// Knows one family of dependencies. Files are named from the top of the repository, and come in order of name.
 pub trait Finder: Sync {
     /// Whether a file of this name may declare or use one, in a tree that has the files of `listing`.
     fn looks_at(&self, name: &str, listing: &BTreeSet<&str>) -> bool;
@@ -109,8 +109,8 @@ pub enum Unclear {
 pub struct Uses {
     /// By index among the files that were searched.
     pub files: BTreeSet<usize>,
-    /// Where the files use several dependencies of this kind, the calls that use this one.
-    pub calls: BTreeSet<String>,
+    /// Where the files call several modules, the calls of this one.
+    pub calls: BTreeSet<Declaration>,
     /// Where finding it took putting its instances together, those instances.
     pub instances: Vec<Instance>,
 }
@@ -122,6 +122,14 @@ impl Wanted {
             version if is_whole_version(version) => Self::Exact(origin.at(Some(version))),
             _ => Self::Highest(origin, Range::new(written, dialect)),
         }
+    }
+
+    /// A tag or a branch may have any name, but none with the signs of a range.
+    pub fn revision(origin: Origin, written: &str) -> Self {
+        if written.contains(['*', '^', '~', '<', '>', ' ']) || written.ends_with(".x") {
+            return Self::Highest(origin, Range::new(written, Dialect::Semver));
+        }
+        Self::Exact(origin.at(Some(written)))
     }
 
     pub fn computed(version: &str) -> Self {
@@ -162,6 +170,29 @@ impl Wanted {
 }
 
 const SHOWN_DIGITS: usize = 8;
+/// Every file with a CRD or an XRD that has a schema says this.
+pub(super) const DEFINITION_MARK: &str = "openAPIV3Schema";
+
+/// A tag and a commit have digits.
+pub fn is_branch(revision: &str) -> bool {
+    !revision.contains(|c: char| c.is_ascii_digit() || c == '*')
+}
+
+/// An origin without its host and its version.
+pub(super) fn short_name(origin: &Origin) -> String {
+    /// What a forge puts between a repository and its file.
+    const FILLERS: [&str; 8] = ["", "*", "-", "releases", "download", "raw", "refs", "tags"];
+    let path = match origin {
+        Origin::Module { name, system, path } => format!("{}/{}/{system}/{path}", name.namespace, name.name),
+        Origin::Git { repository, path } => format!("{}/{path}", repository.path().trim_end_matches(".git")),
+        Origin::Oci { image, path } => format!("{}/{path}", image.repository),
+        Origin::Download { url, path } | Origin::Signpost { url, path } => {
+            format!("{}/{}", without_version(url.path()), without_version(path))
+        }
+        Origin::Provider(_) | Origin::Chart { .. } | Origin::Pulumi { .. } => return origin.to_string(),
+    };
+    Vec::from_iter(path.split('/').filter(|part| !FILLERS.contains(part))).join("/")
+}
 
 /// The version or the commit that a path or an address holds, as in `download/v1.2.3/crds.yaml` or `vpc-1.2.zip`.
 pub fn version_within(path: &str) -> Option<&str> {
@@ -225,7 +256,8 @@ pub(super) fn is_kustomization(file: &File) -> bool {
 /// Whether it may change a Kubernetes object without naming its group.
 pub(super) fn may_patch(file: &File, budget: &Budget) -> bool {
     is_kustomization(file)
-        || mentions(file, &["kustomize.toolkit.fluxcd.io/v", " op:", "{op:", "\"op\":"], budget)
+        || mentions(file, &["kustomize.toolkit.fluxcd.io/v"], budget)
+        || mentions(file, &[" op:", "{op:", "\"op\":"], budget) && !mentions(file, &[DEFINITION_MARK], budget)
 }
 
 /// The same files with only the wanted ones filled, so that a position means the same in both lists.

@@ -15,8 +15,8 @@ mod table;
 pub mod terraform;
 
 pub use dependencies::{
-    Dependency, Finder, Inventory, KeptFile, ReleaseHost, Unclear, Uses, Versions, Wanted, is_looked_at,
-    looked_at, without_version,
+    Dependency, Finder, Inventory, KeptFile, ReleaseHost, Unclear, Uses, Versions, Wanted, is_branch,
+    is_looked_at, looked_at, without_version,
 };
 pub use differences::Differences;
 pub use folders::{Folders, folders_of, pack_folder, within_folders};

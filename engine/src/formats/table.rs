@@ -38,6 +38,7 @@ pub const PROJECTS: &dyn Projects = &terraform::Terraform;
 /// One for each family of dependencies.
 pub const FINDERS: &[&dyn Finder] = &[
     &terraform::Providers,
+    &terraform::TerraformModule,
     &helm::Charts { manifests: CRD, host: &terraform::Terraform },
     CRD,
     &pulumi::Pulumi,

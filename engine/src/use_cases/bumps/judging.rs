@@ -192,7 +192,10 @@ fn without_others(mut analysis: Analysis) -> Analysis {
     analysis.not_checked.retain(|limit| {
         !matches!(
             limit,
-            NotChecked::SkippedInstances(_) | NotChecked::SkippedFiles(_) | NotChecked::OtherDocuments(_)
+            NotChecked::SkippedInstances(_)
+                | NotChecked::SkippedFiles(_)
+                | NotChecked::OtherDocuments(_)
+                | NotChecked::OtherCalls(_)
         )
     });
     analysis

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::formats::{Dependency, Wanted, without_version};
-use crate::origin::Origin;
+use crate::formats::{Dependency, Wanted, is_branch, without_version};
+use crate::origin::{Location, Origin, Pin};
 use crate::report::DependencyKind;
 
 /// What two dependencies must have in common to be one.
@@ -60,6 +60,17 @@ pub fn predecessors<'e>(now: &[Dependency], earlier: &'e [Dependency]) -> Vec<Op
 pub fn is_unchanged(before: &Dependency, after: &Dependency) -> bool {
     series(before) == series(after) && version(before) == version(after)
         || matches!(after.wanted, Wanted::Exact(_)) && is_within(after, before)
+        || branch(before).is_some_and(|own| Some(own) == branch(after))
+}
+
+/// The branch that it follows. Another path on that is a move within the repository, which is often this one.
+fn branch(dependency: &Dependency) -> Option<(&Location, &str)> {
+    match &dependency.wanted {
+        Wanted::Exact(Pin { origin: Origin::Git { repository, .. }, version: Some(revision) }) => {
+            is_branch(revision).then_some((repository, revision))
+        }
+        _ => None,
+    }
 }
 
 /// Whether `outer` asks for the version of `inner`, or for a range that has it.

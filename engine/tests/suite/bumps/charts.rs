@@ -273,3 +273,30 @@ fn a_computed_version_is_not_passed_over_in_silence() {
         &["barn ${BARN:=1.0.0} ${BARN:=2.0.0} in a.yaml:5: unchecked"],
     );
 }
+
+#[test]
+fn terraform_may_take_the_version_from_a_variable() {
+    let code = r#"
+--- main.tf
+variable "barn" { default = "«1.0.0→2.0.0»" }
+resource "helm_release" "barn" {
+  repository = "https://charts.example"
+  chart      = "barn"
+  version    = var.barn
+  values     = ["hay: x"]
+}"#;
+    check(code, &["https://charts.example/barn 1.0.0 2.0.0 in main.tf:5: breaking main.tf:6"]);
+    check(&format!("{code}\n--- terraform.tfvars\nbarn = \"1.1.0\""), &[]);
+}
+
+#[test]
+fn a_chart_that_moves_within_its_branch_is_not_bumped() {
+    let application = "
+--- barn.yaml
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: barn}
+spec:
+  source: {repoURL: 'https://forge.example/own', path: «apps→charts»/barn, targetRevision: HEAD, helm: {}}";
+    check(application, &[]);
+}

@@ -74,3 +74,37 @@ fn definitions_may_be_kept_in_the_repository() {
     );
     check(&(barn("barn.yaml") + &format!("\n--- «crds→vendor»/barn.json\n{old}")), &[]);
 }
+
+#[test]
+fn flux_and_argo_deploy_folders_whose_names_say_that_they_hold_definitions() {
+    let flux = "
+--- sources.yaml
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: farm}
+spec: {url: 'https://forge.example/acme/farm', ref: {tag: «v1.0.0→v2.0.0»}}
+--- deploy.yaml
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: farm}
+spec: {sourceRef: {kind: GitRepository, name: farm}, path: ./config/crd}";
+    check(
+        &(barn("barn.yaml") + flux),
+        &[
+            "git::https://forge.example/acme/farm//config/crd v1.0.0 v2.0.0 in sources.yaml:4: breaking barn.yaml:4",
+        ],
+    );
+    check(&(barn("barn.yaml") + &flux.replace("config/crd", "apps")), &[]);
+
+    let argo = "
+--- deploy.yaml
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: farm}
+spec:
+  source: {repoURL: 'https://forge.example/acme/farm', path: crds, targetRevision: «v1.0.0→v2.0.0»}";
+    check(
+        &(barn("barn.yaml") + argo),
+        &["git::https://forge.example/acme/farm//crds v1.0.0 v2.0.0 in deploy.yaml:5: breaking barn.yaml:4"],
+    );
+}

@@ -4,6 +4,7 @@
 
 mod charts;
 mod definitions;
+mod modules;
 mod pulumi;
 mod terraform;
 mod verdicts;
@@ -82,10 +83,9 @@ fn upload(origin: &Origin, key: &str) -> Vec<u8> {
         }
         _ if address.contains("provider-") || address.contains("crd") => definition(key),
         _ if address.contains("modules") => {
-            return folder(&[(
-                "main.tf",
-                format!("variable \"{key}\" {{ default = \"\" }}\noutput \"all\" {{ value = var.{key} }}"),
-            )]);
+            let code =
+                format!("variable \"{key}\" {{ default = 1 }}\noutput \"{key}\" {{ value = var.{key} }}");
+            return folder(&[("main.tf", code)]);
         }
         _ => {
             return folder(&[

@@ -58,3 +58,12 @@ fn a_lock_file_that_cannot_be_read_never_passes() {
     }
     assert!(!report(&(root("a", ">= 1", "«hay→straw»") + "\n--- fixtures/broken.tf\n{")).could_not_check());
 }
+
+#[test]
+fn a_terragrunt_unit_locks_the_providers_of_its_module() {
+    let unit = "\n--- live/terragrunt.hcl\nterraform { source = \"../modules/barn\" }";
+    check(
+        &(root("modules/barn", ">= 1", "hay") + unit + &lock("live", "«1.0.0→2.0.0»")),
+        &["acme/farm 1.0.0 2.0.0 in live/.terraform.lock.hcl:1: breaking modules/barn/main.tf:4"],
+    );
+}

@@ -19,7 +19,7 @@ const KNOWN_NAMES: f64 = 0.8;
 pub enum CallChoice {
     /// An address such as `module.net`, the same after a folder and a colon, a source, or a Terragrunt unit's folder.
     Named(String),
-    /// The call whose `source` stands on this line.
+    /// The call that starts on this line.
     At { file: String, line: u32 },
 }
 
@@ -42,8 +42,8 @@ impl CallChoice {
         match (self, &call.block) {
             (Self::Named(name), _) if *name == call.address.to_string() => true,
             (_, None) => false,
-            (Self::At { file, line }, Some(block)) => {
-                block.source_at.line == *line && workspace.files[block.source_at.file as usize].name == *file
+            (Self::At { file, line }, Some(_)) => {
+                call.at.line == *line && workspace.files[call.at.file as usize].name == *file
             }
             (Self::Named(name), Some(block)) => {
                 let is_in_folder = name.rsplit_once(':').is_some_and(|(folder, own)| {

@@ -58,7 +58,7 @@ impl Chosen {
     fn in_git(repository: &Tree, path: &Tree, revision: &Tree) -> Option<Self> {
         let origin = literal(Some(repository)).zip(literal(Some(path)));
         let name = if matches!(path.text(), Some("." | "./")) { repository } else { path };
-        Self::new(name, origin.map(|(url, path)| Origin::git(url, path)), Some(revision), tagged)
+        Self::new(name, origin.map(|(url, path)| Origin::git(url, path)), Some(revision), Wanted::revision)
     }
 }
 
@@ -67,14 +67,6 @@ fn release(origin: Origin, version: &str) -> Wanted {
         return Wanted::Exact(origin.at(Some(version)));
     }
     Wanted::release(origin, version, Dialect::Semver)
-}
-
-/// A tag or a branch may have any name, but none with the signs of a range.
-fn tagged(origin: Origin, revision: &str) -> Wanted {
-    if revision.contains(['*', '^', '~', '<', '>', ' ']) || revision.ends_with(".x") {
-        return Wanted::Highest(origin, Range::new(revision, Dialect::Semver));
-    }
-    Wanted::Exact(origin.at(Some(revision)))
 }
 
 /// A dependency of an umbrella chart. Its lock file counts unless the range has left that behind.

@@ -47,7 +47,8 @@ impl Finder for Charts {
 
         for (index, file) in files.iter().enumerate() {
             let is_yaml = [".yaml", ".yml", ".gotmpl"].iter().any(|ending| file.name.ends_with(ending));
-            if !is_metadata(&file.name) && !(is_yaml && lists_releases(file, budget)) {
+            let names_charts = is_metadata(&file.name) || is_yaml && lists_releases(file, budget);
+            if !names_charts {
                 continue;
             }
             match all.parsed(index).as_deref() {

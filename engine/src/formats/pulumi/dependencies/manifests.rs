@@ -1,5 +1,6 @@
 //! The providers that the manifest and lock files of each language name.
 
+use foldhash::HashMap;
 use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
 use wildmatch::WildMatch;
@@ -107,10 +108,16 @@ pub fn spellings(file: &str) -> impl Iterator<Item = &'static Spelling> {
     SPELLINGS.iter().filter(move |spelling| spelling.file_names.iter().any(is_named))
 }
 
+/// The patterns that were compiled so far.
+#[derive(Default)]
+pub struct Patterns(HashMap<&'static str, Regex>);
+
 impl Spelling {
-    pub fn providers(&self, text: &Text) -> Vec<Named> {
-        let pattern = format!("(?m){}", self.pattern.replace("NPM", NPM).replace("PYPI", PYPI));
-        let regex = Regex::new(&pattern).expect("the patterns are valid");
+    pub fn providers(&self, text: &Text, patterns: &mut Patterns) -> Vec<Named> {
+        let regex = patterns.0.entry(self.pattern).or_insert_with(|| {
+            let pattern = format!("(?m){}", self.pattern.replace("NPM", NPM).replace("PYPI", PYPI));
+            Regex::new(&pattern).expect("the patterns are valid")
+        });
         let named = |found: Captures| {
             let part = |name| found.get_group_by_name(name).map(|span| &text.content[span.range()]);
             let version = found.get_group_by_name("version")?;

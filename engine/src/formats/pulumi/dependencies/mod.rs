@@ -5,7 +5,7 @@ mod manifests;
 
 use std::collections::BTreeSet;
 
-use self::manifests::{Named, Spelling, spellings};
+use self::manifests::{Named, Patterns, Spelling, spellings};
 use super::Pulumi;
 use super::program::is_program_file;
 use crate::apply::impact::assess;
@@ -41,8 +41,9 @@ impl Finder for Pulumi {
 
     fn find(&self, files: &[File], budget: &Budget) -> Inventory {
         let (mut inventory, mut lists) = (Inventory::default(), Vec::new());
+        let mut patterns = Patterns::default();
         for (file, index) in files.iter().zip(0..) {
-            match lists_in(file, index, budget) {
+            match lists_in(file, index, &mut patterns, budget) {
                 Ok(own) => lists.extend(own),
                 Err(unreadable) => inventory.unreadable.push((file.name.clone(), unreadable)),
             }
@@ -80,7 +81,12 @@ impl Finder for Pulumi {
     }
 }
 
-fn lists_in<'f>(file: &'f File, index: u32, budget: &Budget) -> Result<Vec<Listed<'f>>, Unreadable> {
+fn lists_in<'f>(
+    file: &'f File,
+    index: u32,
+    patterns: &mut Patterns,
+    budget: &Budget,
+) -> Result<Vec<Listed<'f>>, Unreadable> {
     let may_list = is_program_file(&file.name)
         || spellings(&file.name).next().is_some() && mentions(file, &["pulumi", "Pulumi"], budget);
     if !may_list {
@@ -95,7 +101,7 @@ fn lists_in<'f>(file: &'f File, index: u32, budget: &Budget) -> Result<Vec<Liste
     let list = |spelling: &'static Spelling| Listed {
         folder,
         spelling: Some(spelling),
-        providers: spelling.providers(&text),
+        providers: spelling.providers(&text, patterns),
     };
     Ok(spellings(&file.name).map(list).filter(|list| !list.providers.is_empty()).collect())
 }
@@ -160,12 +166,14 @@ fn dependency(named: &Named, folder: &str, files: &[File]) -> Option<Dependency>
         Ok(origin) => Wanted::release(origin, version, *dialect),
         Err(error) => Wanted::refused(version, &error)?,
     };
+    let first = files.partition_point(|file| file.name.as_str() < folder);
+    let below = (first..files.len()).take_while(|&index| files[index].name.starts_with(folder));
     Some(Dependency {
         kind: DependencyKind::PulumiProvider,
         name: format!("{publisher}/{name}"),
         wanted,
         holder: folder.to_owned(),
         declared_at: vec![declaration(files, *at)],
-        uses: Uses::of_files((0..files.len()).filter(|&index| files[index].name.starts_with(folder))),
+        uses: Uses::of_files(below),
     })
 }

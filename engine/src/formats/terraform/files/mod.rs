@@ -1,6 +1,7 @@
 //! Users' files: configuration in both syntaxes, state in both forms, and plans.
 
 mod aliases;
+mod belongings;
 mod chain;
 mod code;
 mod hcl;
@@ -18,8 +19,9 @@ mod releases;
 mod state;
 mod templates;
 
+pub use belongings::Belongings;
 pub use code::Block;
-pub use installed::counts_if_installed;
+pub use installed::{counts_if_installed, is_installed};
 pub use instances::written_address;
 pub use json_syntax::labels_of;
 pub use manifests::manifests;

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::code::{Block, Code, STATE_STORE};
+use super::installed::is_installed;
 use super::modules::{Call, Module, Modules, Sources, directory, join};
 use super::{hcl, json_syntax};
 use crate::budget::Budget;
 use crate::documents::{Position, Text, Tree, Unreadable, decode, json};
 use crate::read::File;
+use crate::report::Declaration;
 use crate::rules::Obstacle;
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -61,11 +63,6 @@ pub fn is_test(name: &str) -> bool {
 
 pub fn is_query(name: &str) -> bool {
     name.ends_with(".tfquery.hcl") || name.ends_with(".tfquery.json")
-}
-
-/// Whether it is a copy that `init` made.
-pub fn is_installed(name: &str) -> bool {
-    name.split('/').any(|folder| folder == ".terraform")
 }
 
 pub fn is_project_file(name: &str) -> bool {
@@ -172,14 +169,19 @@ impl Project {
         self.unreadable.iter().map(|(index, fault)| (self.names[*index].clone(), fault.clone())).collect()
     }
 
-    /// For each directory, the indices of the files that belong to its module.
-    pub fn files_by_module(&self) -> BTreeMap<&str, Vec<usize>> {
-        let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        self.names
-            .iter()
-            .zip(0..)
-            .for_each(|(name, index)| files.entry(module_of(name)).or_default().push(index));
-        files
+    pub fn declaration(&self, at: Position) -> Declaration {
+        Declaration { file: self.names[at.file as usize].clone(), line: at.line }
+    }
+
+    /// The module in a directory, as if it were run from there.
+    pub fn root_at(&self, dir: &str) -> Option<Root<'_>> {
+        self.modules.get(dir).map(|(dir, module)| self.root(dir, module))
+    }
+
+    /// The lock files with no code beside them, as Terragrunt leaves them, each with its directory.
+    pub fn lone_locks(&self) -> impl Iterator<Item = (&str, &[Lock])> {
+        let locks = self.locks.iter().map(|(dir, locks)| (dir.as_str(), locks.as_slice()));
+        locks.filter(|(dir, _)| self.modules.get(dir).is_none() && !is_installed(dir))
     }
 
     fn root<'p>(&'p self, dir: &'p str, module: &'p Module) -> Root<'p> {
@@ -230,7 +232,7 @@ impl Root<'_> {
     }
 }
 
-fn module_of(name: &str) -> &str {
+pub(super) fn module_of(name: &str) -> &str {
     name.strip_suffix(MANIFEST).map_or(directory(name), |root| root.trim_end_matches('/'))
 }
 

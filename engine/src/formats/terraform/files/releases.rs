@@ -1,50 +1,63 @@
 //! The charts that `helm_release` resources install, each in the shape that a release has in a helmfile.
 
-use super::code::Block;
-use super::hcl;
-use super::project::{Project, is_code, is_installed};
+use std::collections::BTreeMap;
+
+use super::{hcl, is_code, is_installed, may_give_inputs, read_all};
 use crate::budget::Budget;
-use crate::documents::{Data, Text, Tree};
+use crate::documents::{Data, Evaluate, Instance, Position, Selector, Text, Tree, Way};
 use crate::formats::ReleaseHost;
-use crate::formats::dependencies::mentions;
+use crate::formats::dependencies::{emptied_but, mentions, written};
 use crate::formats::terraform::Terraform;
 use crate::formats::terraform::syntax::{Expression, Kind, Part};
+use crate::model::{EntityId, EntityKind};
 use crate::read::File;
 
 const RESOURCE: &str = "helm_release";
+/// The arguments that say which chart it is.
+const CHOICE: [&str; 3] = ["chart", "repository", "version"];
 /// What stands for an interpolation in YAML.
 const HOLE: &str = "${hole}";
 
 impl ReleaseHost for Terraform {
     fn looks_at(&self, name: &str) -> bool {
-        is_code(name) && !is_installed(name)
+        (is_code(name) || may_give_inputs(name)) && !is_installed(name)
     }
 
     fn releases(&self, files: &[File], budget: &Budget) -> Vec<(String, Tree)> {
-        let code: Vec<(u32, &File)> =
-            (0..).zip(files).filter(|(_, file)| self.looks_at(&file.name)).collect();
-        if !code.iter().any(|(_, file)| mentions(file, &[RESOURCE], budget)) {
+        if !files.iter().any(|file| is_code(&file.name) && mentions(file, &[RESOURCE], budget)) {
             return Vec::new();
         }
-        let project = Project::read(&Vec::from_iter(code.iter().map(|&(_, file)| file.clone())), budget);
-        let blocks = project.modules().iter().flat_map(|(_, module)| module.blocks_of("resource"));
-        let place = |block: &Block| {
-            let mut release = release(&block.body);
-            renumber(&mut release, &|file| code[file as usize].0);
-            (format!("{RESOURCE}.{}", block.label(1)), release)
+        let workspace = read_all(&emptied_but(files, |file| self.looks_at(&file.name)), budget);
+        let Some(evaluator) = workspace.program.as_ref().map(|program| program.evaluator(budget)) else {
+            return Vec::new();
         };
-        blocks.filter(|block| block.label(0) == RESOURCE).map(place).collect()
+        let resource = EntityId::new(EntityKind::Resource, RESOURCE);
+        let is_release = |one: &&Instance| matches!(&one.selector, Selector::Entity(id) if *id == resource);
+        let of_instance = |instance: &Instance| {
+            let address = instance.address.clone();
+            choices(instance, &*evaluator).into_iter().map(move |body| (address.clone(), release(&body)))
+        };
+        workspace.instances.iter().filter(is_release).flat_map(of_instance).collect()
     }
 }
 
-fn renumber(tree: &mut Tree, index: &dyn Fn(u32) -> u32) {
-    tree.at.file = index(tree.at.file);
-    tree.children_mut().for_each(|child| renumber(child, index));
+/// Its body once for each chart and version that the files make it install, or else as it is written.
+fn choices(instance: &Instance, evaluator: &dyn Evaluate) -> Vec<Tree> {
+    let mut known = BTreeMap::new();
+    evaluator.runs(instance, &|name| CHOICE.contains(&name), &mut |run| {
+        for Way { value, .. } in run.ways {
+            let choice = CHOICE.map(|key| value.given(key));
+            if !choice.into_iter().flatten().any(Tree::is_unknown) {
+                known.insert(choice.map(|argument| argument.and_then(written).map(str::to_owned)), value);
+            }
+        }
+    });
+    if known.is_empty() { vec![instance.value.clone()] } else { known.into_values().collect() }
 }
 
 fn release(body: &Tree) -> Tree {
     let mut release = Tree::new(body.at, Data::Map(Default::default()));
-    for key in ["chart", "repository", "version"] {
+    for key in CHOICE {
         body.given(key).into_iter().for_each(|argument| release.set(key, argument.clone()));
     }
     let list = |items: Vec<Tree>| Tree::new(body.at, Data::List(items));
@@ -65,7 +78,12 @@ fn release(body: &Tree) -> Tree {
 /// An item of `values` as a path, as the text of YAML, or as what is encoded. Anything else is unknown.
 fn values(item: &Tree) -> Tree {
     let data = match &item.data {
-        Data::Text(yaml) => Some(Data::Text(format!("{yaml}\n").into())),
+        // It is read as a heredoc is, which starts below its mark.
+        Data::Text(yaml) if !yaml.ends_with('\n') => {
+            let above = Position { line: item.at.line.saturating_sub(1), ..item.at };
+            return Tree::new(above, Data::Text(format!("{yaml}\n").into()));
+        }
+        Data::Text(yaml) => Some(Data::Text(yaml.clone())),
         Data::Unknown(Some(source)) => Expression::parse(source).ok().and_then(|expression| {
             let Some(call) = expression.call() else { return yaml_of(&expression) };
             match (call.name.as_str(), call.arguments.first()?) {

@@ -3,6 +3,7 @@
 mod callers;
 mod conditions;
 mod conversions;
+mod dependencies;
 mod faults;
 mod needs;
 mod outputs;
