@@ -160,3 +160,20 @@ cases:
       prod.yaml: "timer: 400\n"
     expect:
       - breaking invalid-value :timer {config} @sets dev.yaml:1
+
+  - name: a schema is followed to the copies that the package has of what it refers to
+    old: *old
+    new:
+      Chart.yaml: { apiVersion: v2, name: kiln, version: 2.0.0, dependencies: [{ name: bricks }] }
+      values.schema.json: { $ref: "https://charts.example/bricks/values.schema.json" }
+      templates/a.yaml: "{{ .Values.timer }}"
+      charts/bricks/Chart.yaml: { apiVersion: v2, name: bricks, version: 2.0.0, type: library }
+      charts/bricks/values.schema.json:
+        $id: https://charts.example/bricks/values.schema.json
+        properties: { timer: { $ref: "schemas/clock.json#/minutes" }, fuel: { $ref: "https://other.example/fuel.json" } }
+      charts/bricks/schemas/clock.json: { minutes: { type: integer, maximum: 500 } }
+    documents:
+      values.yaml: "timer: 9999\n"
+    expect:
+      - breaking invalid-value :timer {config} @sets values.yaml:1
+    says: ["https://other.example/fuel.json"]

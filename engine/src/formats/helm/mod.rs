@@ -9,6 +9,7 @@ mod schema;
 mod template;
 mod trace;
 mod values;
+mod values_schema;
 
 pub use values::Charts;
 

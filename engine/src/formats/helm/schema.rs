@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::chart::{Chart, SCHEMA};
+use super::chart::Chart;
 use super::parts::{Part, Release};
 use super::template::HOLE;
-use super::{Helm, kube_version, manifests, trace};
+use super::{Helm, kube_version, manifests, trace, values_schema};
 use crate::budget::Budget;
 use crate::formats::ReadError;
 use crate::formats::reader::is_data_file;
@@ -52,11 +52,16 @@ pub fn read(helm: &Helm, chart: &Chart, budget: &Budget) -> Result<Schema, ReadE
     let mut shapes = ShapesBuilder::from(std::mem::take(&mut schema.shapes));
     let input = Some(shape(&traced.keys, &defaults, &mut shapes));
     schema.shapes = shapes.finish();
-    let schemas = parts.iter().filter_map(|part| part_schema(helm, part, budget).transpose());
+    let schemas = parts.iter().filter_map(|part| values_schema::read(helm, part, budget).transpose());
+    let schemas: Vec<PartSchema> = schemas.collect::<Result<_, _>>()?;
+    let limits = schemas.iter().flat_map(|part| &part.schema.not_checked);
+    schema
+        .not_checked
+        .extend(limits.filter(|it| matches!(it, NotChecked::OutsideReferences { .. })).cloned());
     let templated = Templated {
         keys: traced.keys,
         guards: traced.guards,
-        schemas: schemas.collect::<Result<_, _>>()?,
+        schemas,
         platforms: kube_version::platforms(chart.metadata["kubeVersion"].as_str()),
         app_version: chart.metadata["appVersion"].as_str().map(Into::into),
         defaults,
@@ -101,21 +106,6 @@ fn drop_templates_of_applications(gaps: &mut Vec<Gap>, defaults: &Value) {
     gaps.retain(
         |gap| !matches!(gap, Gap::MissingTemplate(name) if prefixes.iter().any(|own| name.starts_with(own))),
     );
-}
-
-fn part_schema(helm: &Helm, part: &Part, budget: &Budget) -> Result<Option<PartSchema>, ReadError> {
-    let Some(file) = &part.chart.schema else { return Ok(None) };
-    let read = || helm.values_schemas.read_schema(&Content::new(&file.bytes, budget)?, None, budget);
-    match read() {
-        Ok(schema) => {
-            Ok(Some(PartSchema { place: part.place.clone(), is_applied: part.is_enabled.clone(), schema }))
-        }
-        Err(ReadError::Input(InputError::Empty)) => Ok(None),
-        Err(ReadError::Input(cause)) => {
-            Err(ReadError::InFile { name: format!("{}{SCHEMA}", part.folder), cause })
-        }
-        Err(other) => Err(other),
-    }
 }
 
 /// The definitions under `crds/`, and those of the `sketches` of templates that can be read.
