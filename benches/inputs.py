@@ -22,13 +22,19 @@ def resources(dump: Any) -> Any:
     return provider["resource_schemas"]
 
 
+def tree(case: str, side: str) -> tuple[Path, str]:
+    """The clone of the repository that a case of the corpus points to, and the `COMMIT:FOLDER` in it."""
+    [description] = CORPUS.glob(f"{case}/case.json")
+    repository, folder = json.loads(description.read_bytes())[side].removeprefix("github:").split("@")
+    mirrors = Path(os.environ.get("MIRRORS", CORPUS.parents[1] / ".mirror"))
+    return mirrors / repository.replace("/", "+") / "repo", folder
+
+
 def chart(case: str, side: str) -> Path:
-    """A chart that a case of the corpus points to, as a package, from the clone of its repository."""
-    [description] = CORPUS.glob(f"helm/cases/{case}/case.json")
-    repository, tree = json.loads(description.read_bytes())[side].removeprefix("github:").split("@")
-    clone = Path(os.environ.get("MIRRORS", CORPUS.parents[1] / ".mirror")) / repository.replace("/", "+") / "repo"
-    target = WORK / f"{description.parent.name}-{side}.tgz"
-    subprocess.check_call(["git", "-C", clone, "archive", "--prefix=chart/", f"--output={target}", tree])
+    """The chart of a case, as a package."""
+    clone, folder = tree(f"helm/cases/{case}", side)
+    target = WORK / f"{case.rstrip('-*')}-{side}.tgz"
+    subprocess.check_call(["git", "-C", clone, "archive", "--prefix=chart/", f"--output={target}", folder])
     return target
 
 
