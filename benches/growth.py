@@ -62,11 +62,16 @@ def run(given: Input, folder: Path) -> Cost:
     with Server() if given.releases else nullcontext() as server, open(WORK / "output", "w+") as output:
         cpu_before = server.cpu_seconds() if server else 0
         environment = os.environ | {"SCHEMAGATE_SERVER": server.url if server else NO_SERVER}
+        places = {}
         if server:
+            places = {"database": server.database_url(), "empty": str(server.folder / "empty")}
             for version, content in given.releases.items():
                 server.publish("acme/farm", version, content.encode())
+        if given.before:
+            before = [program("schemagate"), *given.before.format(**places).split()]
+            subprocess.run(before, cwd=folder, env=environment, capture_output=True, check=True)
         limited = ["time", "--quiet", "--format=%M", "timeout", str(MAX_SECONDS), program("schemagate")]
-        command = [*limited, *given.command.split()]
+        command = [*limited, *given.command.format(**places).split()]
         process = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)

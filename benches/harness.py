@@ -161,6 +161,9 @@ class Server:
         """Waits for the comparisons that follow a publish."""
         self.call(f"/v1/subjects/{subject}/timeline")
 
+    def database_url(self) -> str:
+        return f"postgres:///postgres?host={self.folder}/data/socket&user=schemagate"
+
     def sql(self, statement: str) -> str:
         psql = ["psql", "-XAtq", f"--host={self.folder}/data/socket", "--user=schemagate", "postgres"]
         return subprocess.check_output([*psql, "--command", statement], text=True).strip()

@@ -19,6 +19,8 @@ class Input:
     # What the folder holds at its last commit. With none, it is no repository.
     base: dict[str, str] = field(default_factory=dict)
     status: int = 1
+    # A command that is not measured. With releases, both may name the server's `{database}` and an `{empty}` folder.
+    before: str = ""
 
 
 Maker = Callable[[int], Input]

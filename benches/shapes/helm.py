@@ -1,5 +1,6 @@
 """Charts, values files, and the objects that hold values."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -125,3 +126,19 @@ def umbrellas(n: int) -> Input:
         files[f"in/{index}/Chart.yaml"] = yaml({"name": f"estate{index}", "dependencies": [{"name": "farm"}]})
         files[f"in/{index}/values.yaml"] = yaml({"farm": {"hayLoftHeight": 5}})
     return impact(CHARTS, files)
+
+
+@shape(8000)
+def values_validated(n: int) -> Input:
+    schema = json.dumps({"properties": {"stalls": {"additionalProperties": {"required": ["animal"]}}}})
+    charts = CHARTS | {f"{folder}/values.schema.json": schema for folder in ("old", "new")}
+    return impact(charts, {"in/values.yaml": yaml({"hayLoftHeight": 5, "stalls": stalls(n)})})
+
+
+@shape(300)
+def values_lost(n: int) -> Input:
+    """Every key is set, and no longer read."""
+    given = {f"key{at}": at for at in range(n)}
+    template = lines(lambda at: f"key{at}: {{{{ .Values.key{at} }}}}\n", n)
+    charts = chart("old", given, {"barn.yaml": template}) | chart("new", {}, {"barn.yaml": "height: 4\n"})
+    return impact(charts, {"in/values.yaml": yaml(given)})

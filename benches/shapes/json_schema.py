@@ -123,3 +123,17 @@ def config_files_edited(n: int) -> Input:
 @shape(4000)
 def config_migrated(n: int) -> Input:
     return migrate(configs(moved=True), {"in/farm.yaml": yaml({"barns": list(map(barn, range(n)))})})
+
+
+@shape(300)
+def config_keys(n: int) -> Input:
+    """Every key is set, and no longer known."""
+    keys = [f"p{index}" for index in range(n)]
+    schemas = pair(schema(dict.fromkeys(keys, TEXT)), schema({}))
+    return impact(schemas, {"in/farm.yaml": yaml(dict.fromkeys(keys, "some-value"))})
+
+
+@shape(200)
+def renamed(n: int) -> Input:
+    old, new = (schema({spelling % index: TEXT for index in range(n)}) for spelling in ("stall_%d_size", "Stall%dSize"))
+    return diff(old, new)

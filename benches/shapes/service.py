@@ -1,6 +1,7 @@
 """The commands that ask a server."""
 
 import json
+from dataclasses import replace
 
 from .common import Input, shape
 from .terraform import NEW_BLOCK, OLD_BLOCK, SCHEMAS, TEXT, dump, resources_state, types
@@ -45,3 +46,19 @@ def history(n: int) -> Input:
 def upgrade_path(n: int) -> Input:
     state = {"terraform.tfstate": resources_state(10)}
     return Input("upgrade-path acme/farm@1.0.0 terraform.tfstate", files=state, releases=releases(n))
+
+
+@shape(30)
+def audit(n: int) -> Input:
+    return Input("audit", SCHEMAS, releases=releases(n), status=0)
+
+
+@shape(30)
+def export(n: int) -> Input:
+    return Input("export {empty}.tar --database-url={database}", SCHEMAS, releases=releases(n), status=0)
+
+
+@shape(30)
+def import_archive(n: int) -> Input:
+    given = export(n)
+    return replace(given, before=given.command, command="import {empty}.tar --data-dir={empty}")

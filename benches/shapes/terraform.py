@@ -251,3 +251,44 @@ def requirements(n: int) -> Input:
 def requirements_roots(n: int) -> Input:
     roots = {f"in/r{index}/main.tf": REQUIREMENT % f"~> 1.{index}" + block(index) for index in range(n)}
     return Input("requirements --offline in --output=json", files=roots, status=0)
+
+
+@shape(1000)
+def attributes_set(n: int) -> Input:
+    """One resource has many attributes, and each is a finding."""
+    old, new = ({"attributes": {f"a{at}": one for at in range(n)}} for one in (TEXT, TEXT | {"deprecated": True}))
+    arguments = lines(lambda at: f'  a{2 * at} = "some-value"\n', n // 2)
+    code = f'resource "farm_barn" "b" {{\n{arguments}}}\n'
+    return impact(pair(dump({"farm_barn": old}), dump({"farm_barn": new})), {"in/main.tf": code}, status=0)
+
+
+@shape(3000)
+def code_for_each(n: int) -> Input:
+    heights = lines(lambda at: f"    barn{at} = {at}\n", n)
+    barn = 'resource "farm_barn" "b" {\n  for_each        = local.heights\n  hay_loft_height = each.value\n}\n'
+    return impact(SCHEMAS, {"in/main.tf": f"locals {{\n  heights = {{\n{heights}  }}\n}}\n{barn}"})
+
+
+@shape(1000)
+def code_calls(n: int) -> Input:
+    """One module is called many times."""
+    calls = lines(lambda at: f'module "m{at}" {{\n  source = "./barn"\n  height = {at}\n}}\n', n)
+    barn = 'variable "height" {}\nresource "farm_barn" "b" {\n  hay_loft_height = var.height\n}\n'
+    return impact(SCHEMAS, {"in/main.tf": calls, "in/barn/main.tf": barn})
+
+
+@shape(300)
+def code_roots(n: int) -> Input:
+    files = {}
+    for at in range(n):
+        files[f"in/r{at}/main.tf"] = REQUIREMENT % "~> 1.0" + 'variable "region" {}\n' + block(at)
+        files[f"in/r{at}/terraform.tfvars"] = 'region = "north"\n'
+    return impact(SCHEMAS, files)
+
+
+@shape(300)
+def terragrunt_units(n: int) -> Input:
+    unit = 'include {\n  path = find_in_parent_folders("root.hcl")\n}\nterraform {\n  source = "../../barn"\n}\n'
+    files = {f"in/live/u{at}/terragrunt.hcl": f"{unit}inputs = {{ height = {at} }}\n" for at in range(n)}
+    barn = 'variable "height" {}\nresource "farm_barn" "b" {\n  hay_loft_height = var.height\n}\n'
+    return impact(SCHEMAS, files | {"in/live/root.hcl": "inputs = {}\n", "in/barn/main.tf": barn})
