@@ -15,6 +15,11 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     WildMatchPattern::<ANYTHING, UNUSED>::new(&wildcards[shared..]).matches(&text[shared..])
 }
 
+/// Whether it matches nothing but itself.
+pub fn is_literal(pattern: &str) -> bool {
+    !pattern.contains(['*', ANYTHING, UNUSED])
+}
+
 #[cfg(test)]
 mod tests {
     use super::matches;

@@ -1,6 +1,7 @@
 //! Accepting findings that would fail a gate.
 
 use chrono::NaiveDate;
+use foldhash::HashMap;
 
 use super::pattern;
 use crate::model::Severity;
@@ -39,9 +40,19 @@ impl Waiver {
 
     /// Which findings of a report it accepts. A path that the report itself has names that path alone.
     pub fn matcher<'w>(&'w self, findings: &[Finding]) -> impl Fn(&Finding) -> bool + use<'w> {
+        self.matcher_among(&Vec::from_iter(findings))
+    }
+
+    fn matcher_among<'w>(&'w self, findings: &[&Finding]) -> impl Fn(&Finding) -> bool + use<'w> {
         let is_own_path = |finding: &Finding| self.path.as_ref() == Some(&finding.path);
         let is_copied = findings.iter().any(|finding| is_own_path(finding) && self.matches(finding));
         move |finding| self.matches(finding) && (!is_copied || self.path.as_ref() == Some(&finding.path))
+    }
+
+    /// The fingerprint or the entity's name that all of its findings have, if there is one.
+    fn key(&self) -> Option<String> {
+        let fingerprint = self.fingerprint.as_deref().map(str::to_ascii_lowercase);
+        fingerprint.or_else(|| self.entity.clone().filter(|pattern| pattern::is_literal(pattern)))
     }
 
     fn matches(&self, finding: &Finding) -> bool {
@@ -64,23 +75,35 @@ impl Waiver {
 /// Lifts the rulings that `waivers` accept on this day, and settles the gate's result. Waived findings stay.
 pub fn waive(report: &mut Report, waivers: &[Waiver], today: NaiveDate) {
     let Some(gate) = &mut report.gate else { return };
+    let all = Vec::from_iter(0..report.findings.len());
+    let mut by_key: HashMap<String, Vec<usize>> = HashMap::default();
+    for (index, finding) in report.findings.iter().enumerate() {
+        for key in [finding.fingerprint.clone(), finding.entity.name.to_string()] {
+            by_key.entry(key).or_default().push(index);
+        }
+    }
     for waiver in waivers {
         if waiver.has_expired(today) {
             gate.expired_waivers.push(waiver.clone());
             continue;
         }
-        let accepts = waiver.matcher(&report.findings);
-        let matched = report.findings.iter_mut().filter(|finding| accepts(finding));
-        let mut rulings = matched
-            .filter_map(|finding| finding.ruling.as_mut())
-            .filter(|ruling| ruling.outcome != RulingOutcome::Allowed)
-            .peekable();
-        gate.unused_waivers.extend(rulings.peek().is_none().then(|| waiver.clone()));
-        for ruling in rulings {
-            let until = waiver.expires.map(|day| format!(", until {day}")).unwrap_or_default();
-            (ruling.outcome, ruling.reason) =
-                (RulingOutcome::Waived, format!("{} ({}{until})", waiver.reason, waiver.author));
+        let candidates = waiver.key().map_or(Some(&all), |key| by_key.get(&key)).into_iter().flatten();
+        let accepts =
+            waiver.matcher_among(&Vec::from_iter(candidates.clone().map(|&index| &report.findings[index])));
+        let mut is_used = false;
+        for &index in candidates {
+            let finding = &mut report.findings[index];
+            if accepts(finding)
+                && let Some(ruling) = &mut finding.ruling
+                && ruling.outcome != RulingOutcome::Allowed
+            {
+                let until = waiver.expires.map(|day| format!(", until {day}")).unwrap_or_default();
+                (ruling.outcome, ruling.reason) =
+                    (RulingOutcome::Waived, format!("{} ({}{until})", waiver.reason, waiver.author));
+                is_used = true;
+            }
         }
+        gate.unused_waivers.extend((!is_used).then(|| waiver.clone()));
     }
     let failing = || report.findings.iter().filter(|finding| finding.fails_gate());
     gate.result = match failing().next() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::hit::Hit;
 use crate::apply::EntityChanges;
@@ -20,6 +20,7 @@ struct Check<'v, 'c> {
     old: &'v Templated,
     new: &'v Templated,
     causes: &'c [Cause],
+    by_path: CauseTree<'c>,
     values: &'v Tree,
     /// The user's own strings that are templates.
     own_templates: Vec<&'v str>,
@@ -39,6 +40,7 @@ pub fn hits<'c>(
         old,
         new,
         causes: &changes.causes,
+        by_path: CauseTree::new(&changes.causes),
         values,
         own_templates: templates_in(values),
         hits: Vec::new(),
@@ -125,15 +127,8 @@ impl<'c> Check<'_, 'c> {
 
     /// The innermost of the wanted causes that stand at `keys` or around them.
     fn nearest(&self, keys: &Path, is_wanted: impl Fn(&Cause) -> bool) -> Option<&'c Cause> {
-        let covers = |path: &Path| {
-            !path.is_empty()
-                && path.len() <= keys.len()
-                && path.iter().zip(keys.iter()).all(|(own, key)| own == key || own.name().is_none())
-        };
-        self.causes
-            .iter()
-            .filter(|cause| covers(&cause.path) && is_wanted(cause))
-            .max_by_key(|cause| cause.path.len())
+        let wanted = self.by_path.around(keys).into_iter().filter(|&index| is_wanted(&self.causes[index]));
+        wanted.max_by_key(|&index| (self.causes[index].path.len(), index)).map(|index| &self.causes[index])
     }
 
     fn refusals(&mut self, is_same_version: bool, budget: &Budget) {
@@ -212,6 +207,37 @@ impl<'c> Check<'_, 'c> {
                 ));
             }
         }
+    }
+}
+
+/// The indices of causes, by the steps of their paths. A step without a name stands for any key.
+#[derive(Default)]
+struct CauseTree<'c> {
+    here: Vec<usize>,
+    below: HashMap<Option<&'c str>, Self>,
+}
+
+impl<'c> CauseTree<'c> {
+    fn new(causes: &'c [Cause]) -> Self {
+        let mut root = Self::default();
+        for (index, cause) in causes.iter().enumerate() {
+            let own =
+                cause.path.iter().fold(&mut root, |tree, step| tree.below.entry(step.name()).or_default());
+            own.here.push(index);
+        }
+        root
+    }
+
+    /// Those that stand at `keys` or on the way there, apart from the root's.
+    fn around(&self, keys: &[Segment]) -> Vec<usize> {
+        let Some((key, rest)) = keys.split_first() else { return Vec::new() };
+        let steps = key.name().map(Some).into_iter().chain([None]);
+        let mut indices = Vec::new();
+        for tree in steps.filter_map(|step| self.below.get(&step)) {
+            indices.extend(&tree.here);
+            indices.extend(tree.around(rest));
+        }
+        indices
     }
 }
 
