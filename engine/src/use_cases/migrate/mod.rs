@@ -100,11 +100,12 @@ pub fn migrate(
         documents.push(Migrated { file: file.name.clone(), edits: Vec::new(), content, patch });
     }
 
+    let were_readable = Vec::from_iter(workspace.files.iter().map(|file| file.recognised.is_ok()));
+    drop(workspace);
     let mut result = pair.read_documents(&as_migrated(files, &documents), options, budget);
     // The edits to one file may rest on those to another, so if one would not be readable, all are only listed.
-    let is_spoilt =
-        |(before, after): (&ReadFile, &ReadFile)| before.recognised.is_ok() && after.recognised.is_err();
-    if workspace.files.iter().zip(&result.files).any(is_spoilt) {
+    let is_spoilt = |(was_readable, after): (bool, &ReadFile)| was_readable && after.recognised.is_err();
+    if were_readable.into_iter().zip(&result.files).any(is_spoilt) {
         documents.iter_mut().for_each(|document| (document.content, document.patch) = (None, None));
         result = pair.read_documents(files, options, budget);
     }

@@ -21,6 +21,7 @@ pub struct Files<'f> {
     is_whole_tree: bool,
     /// The indices of the files in each folder.
     folders: BTreeMap<&'f str, Vec<usize>>,
+    by_name: HashMap<&'f str, usize>,
     /// Each is parsed when it is first asked for.
     parsed: Vec<OnceCell<Parsed>>,
     /// By kind and name.
@@ -32,7 +33,15 @@ impl<'f> Files<'f> {
     pub fn given(files: &'f [File], documents: Vec<Vec<Tree>>, budget: &'f Budget) -> Self {
         let objects = index(documents.iter().flatten());
         let parsed = documents.into_iter().map(|own| Ok(own).into()).collect();
-        Self { files, budget, is_whole_tree: false, folders: by_folder(files), parsed, objects }
+        Self {
+            files,
+            budget,
+            is_whole_tree: false,
+            folders: by_folder(files),
+            by_name: by_name(files),
+            parsed,
+            objects,
+        }
     }
 
     /// A repository, with the objects that its manifests come to.
@@ -43,6 +52,7 @@ impl<'f> Files<'f> {
             budget,
             is_whole_tree: true,
             folders: by_folder(files),
+            by_name: by_name(files),
             parsed,
             objects: index(objects.iter()),
         }
@@ -61,7 +71,7 @@ impl<'f> Files<'f> {
     }
 
     pub fn named(&self, name: &str) -> Option<usize> {
-        self.beside(name).find(|&index| self.files[index].name == name)
+        self.by_name.get(name).copied()
     }
 
     /// The files in the folder of a file.
@@ -105,6 +115,11 @@ impl<'f> Files<'f> {
         let best = all.clone().map(|object| rank(&object)).max();
         all.filter(|object| Some(rank(object)) == best).collect()
     }
+}
+
+/// Of two files with one name, the first counts.
+fn by_name(files: &[File]) -> HashMap<&str, usize> {
+    files.iter().enumerate().rev().map(|(index, file)| (file.name.as_str(), index)).collect()
 }
 
 fn by_folder(files: &[File]) -> BTreeMap<&str, Vec<usize>> {
