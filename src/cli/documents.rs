@@ -162,7 +162,10 @@ impl Migrate {
             originals.len()
         );
         let (files, options) = (originals.clone(), inputs.options());
-        let named = to.stored().map(|to| to.version.as_str().to_owned());
+        let named = match &to {
+            Operand::Named(pin) => pin.version.clone(),
+            other => other.stored().map(|stored| stored.version.as_str().to_owned()),
+        };
         let wishes = MigrationOptions { allow_loss, version: to_version.or(named) };
         let migration =
             remote.run(move |budget| use_cases::migrate(&pair, &files, &wishes, &options, budget)).await?;

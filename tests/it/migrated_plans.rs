@@ -1,5 +1,6 @@
 //! Migrations, against real OpenTofu. What the new version refuses is migrated, and must then plan as if nothing had
-//! happened. The cases are in `migrated_plans.yaml`. `TOFU` and `PROVIDER_MIRROR` are as in `tofu.rs`.
+//! happened. The cases are in `migrated_plans.yaml`. `TOFU` names the program, and `PROVIDER_MIRROR` holds the
+//! providers that they name, as `.ci/run` lays them out.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -7,11 +8,22 @@ use std::fs;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::modules::{Code, Outcome, Upgrade};
 use crate::support::{Ran, project};
 use crate::tofu::Workdir;
 
 type Files = BTreeMap<String, String>;
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Cases {
+    moves: Vec<Case>,
+    forms: Vec<Case>,
+    types: Vec<Case>,
+    calls: Vec<CallCase>,
+}
+
+/// The upgrade of a provider.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Case {
@@ -22,14 +34,11 @@ struct Case {
     applied: Option<Files>,
     code: Files,
     /// The annotations of the new version.
-    #[serde(default = "no_facts")]
-    facts: Value,
+    facts: Option<Value>,
     #[serde(default)]
     flags: Vec<String>,
     /// The kinds of edit that it takes.
     edits: BTreeSet<String>,
-    /// OpenTofu refuses `code` under the new version. It need not if that version is only pretended.
-    is_refused: bool,
     /// The provider manages something remote, so nothing is planned or applied.
     #[serde(default)]
     is_remote: bool,
@@ -48,8 +57,18 @@ struct Release {
     pretend: Option<Value>,
 }
 
-fn no_facts() -> Value {
-    json!({})
+/// The upgrade of a module.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CallCase {
+    name: String,
+    old: Code,
+    new: Code,
+    caller: String,
+    facts: Option<Value>,
+    /// What OpenTofu makes of the caller until it is migrated.
+    unmigrated: Outcome,
+    edits: BTreeSet<String>,
 }
 
 impl Case {
@@ -65,7 +84,6 @@ impl Case {
             |files: &Files| files.iter().for_each(|(file, text)| dir.write(&format!("root/{file}"), text));
         dir.write("old.json", &self.old.dump(&dir));
         dir.write("new.json", &self.new.dump(&dir));
-        dir.write("facts.json", &self.facts.to_string());
 
         dir.write("root/versions.tf", &self.old.requirement());
         write(self.applied.as_ref().unwrap_or(&self.code));
@@ -74,12 +92,10 @@ impl Case {
         write(&self.code);
         succeeds(&["fmt", "-check", "-diff", "-recursive"]);
 
-        if self.is_refused {
-            dir.write("root/versions.tf", &self.new.requirement());
-            succeeds(&["init", "-upgrade"]);
-            assert_eq!(dir.tofu(&["-chdir=root", "validate"]).code, 1, "{name}: it needs no migration");
-            dir.write("root/versions.tf", &self.old.requirement());
-        }
+        dir.write("root/versions.tf", &self.new.requirement());
+        succeeds(&["init", "-upgrade"]);
+        assert_eq!(dir.tofu(&["-chdir=root", "validate"]).code, 1, "{name}: it needs no migration");
+        dir.write("root/versions.tf", &self.old.requirement());
 
         assert_eq!(kinds_of_edit(&self.migrate(&dir)), self.edits, "{name}");
         assert_eq!(kinds_of_edit(&self.migrate(&dir)), BTreeSet::new(), "{name}: the second run");
@@ -96,13 +112,35 @@ impl Case {
 
     fn migrate(&self, dir: &Workdir) -> Value {
         let mut arguments = vec!["migrate", "root", "--write", "--output", "json"];
-        arguments.extend(["--from", "old.json", "--to", "new.json", "--to-annotations", "facts.json"]);
+        arguments.extend(["--from", "old.json", "--to", "new.json"]);
+        arguments.extend(annotating(dir, self.facts.as_ref()));
         arguments.extend(self.new.version.iter().flat_map(|version| ["--to-version", version]));
         arguments.extend(self.flags.iter().map(String::as_str));
         let ran = dir.schemagate(&arguments);
         assert_eq!(ran.code, 0, "{}: {ran:?}", self.name);
         ran.json()
     }
+}
+
+impl CallCase {
+    fn check(&self) {
+        let (name, upgrade) = (&self.name, Upgrade::applied(&self.old, &self.new, &self.caller));
+        assert_eq!(upgrade.outcome(), self.unmigrated, "{name}");
+
+        let mut arguments = vec!["root", "--write", "--output", "json"];
+        arguments.extend(annotating(&upgrade.dir, self.facts.as_ref()));
+        let ran = upgrade.schemagate("migrate", &arguments);
+        assert_eq!((ran.code, &kinds_of_edit(&ran.json())), (0, &self.edits), "{name}: {ran:?}");
+        assert_eq!(upgrade.tofu(&["fmt", "-check"]).code, 0, "{name}");
+        assert_eq!(upgrade.outcome(), Outcome::Harmless, "{name}");
+    }
+}
+
+/// The flags that add some facts to the new version.
+fn annotating(dir: &Workdir, facts: Option<&Value>) -> Vec<&'static str> {
+    let Some(facts) = facts else { return Vec::new() };
+    dir.write("facts.json", &facts.to_string());
+    vec!["--to-annotations", "facts.json"]
 }
 
 impl Release {
@@ -143,7 +181,7 @@ fn merge(target: &mut Value, patch: &Value) {
     }
 }
 
-pub fn kinds_of_edit(migration: &Value) -> BTreeSet<String> {
+fn kinds_of_edit(migration: &Value) -> BTreeSet<String> {
     let edits = items(&migration["documents"]).flat_map(|document| items(&document["edits"]));
     edits.map(|edit| edit.get("detail").unwrap_or(&edit["action"]).as_str().unwrap().to_owned()).collect()
 }
@@ -167,26 +205,30 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-fn check_all(group: &str) {
-    let cases = fs::read_to_string(project("tests/it/migrated_plans.yaml")).unwrap();
-    let mut groups: BTreeMap<String, Vec<Case>> = serde_saphyr::from_str(&cases).unwrap();
-    groups.remove(group).unwrap().iter().for_each(Case::check);
+fn cases() -> Cases {
+    serde_saphyr::from_str(&fs::read_to_string(project("tests/it/migrated_plans.yaml")).unwrap()).unwrap()
 }
 
 #[test]
 #[ignore = "needs TOFU and PROVIDER_MIRROR"]
 fn opentofu_takes_moved_arguments() {
-    check_all("moves");
+    cases().moves.iter().for_each(Case::check);
 }
 
 #[test]
 #[ignore = "needs TOFU and PROVIDER_MIRROR"]
 fn opentofu_takes_blocks_and_attributes() {
-    check_all("forms");
+    cases().forms.iter().for_each(Case::check);
 }
 
 #[test]
 #[ignore = "needs TOFU and PROVIDER_MIRROR"]
 fn opentofu_takes_renamed_types() {
-    check_all("types");
+    cases().types.iter().for_each(Case::check);
+}
+
+#[test]
+#[ignore = "needs TOFU and PROVIDER_MIRROR"]
+fn opentofu_takes_migrated_calls() {
+    cases().calls.iter().for_each(CallCase::check);
 }

@@ -15,23 +15,29 @@ moves:
         }
       pets.tf.json: |
         { "resource": { "random_pet": { "x": { "keepers": { "seed": "of ${random_id.seed[1].b64}" } } } } }
-    is_refused: true
     edits: [drop, rewrite-reference, set-version]
 
-  - name: a renamed argument
-    old: { provider: hashicorp/random, version: 3.1.0 }
-    new:
+  - name: a renamed argument, which would replace the resource if it were lost
+    old:
       provider: hashicorp/random
-      version: 3.9.0
-      pretend: { resource_schemas: { random_string: { block: { attributes: { number: null } } } } }
-    facts: { resources: { random_string: { renamed: { number: numeric } } } }
+      version: 2.3.0
+      pretend:
+        resource_schemas:
+          random_string: { block: { attributes: { number: null, with_digits: { type: bool, optional: true } } } }
+    new: { provider: hashicorp/random, version: 3.1.0 }
+    facts: { resources: { random_string: { renamed: { with_digits: number } } } }
+    applied:
+      main.tf: |
+        resource "random_string" "x" {
+          length = 8
+          number = false
+        }
     code:
       main.tf: |
         resource "random_string" "x" {
-          length = 8     # short
-          number = false # and no digits
+          length      = 8     # short
+          with_digits = false # and easy to say
         }
-    is_refused: false
     edits: [move, set-version]
 
   - name: a fork, which a child module does not inherit
@@ -55,7 +61,6 @@ moves:
         output "o" {
           value = random_id.y.b64
         }
-    is_refused: false
     edits: [drop, replace-provider, rewrite-reference, set-version]
 
 forms:
@@ -117,7 +122,6 @@ forms:
             }
           }
         }
-    is_refused: true
     edits: [rewrite-reference, set-version, to-attribute]
 
   - name: the attributes have the values that the blocks stood for
@@ -201,7 +205,6 @@ forms:
             }
           }
         }
-    is_refused: true
     edits: [to-attribute]
 
   - name: attributes become blocks, written out and generated
@@ -256,7 +259,6 @@ forms:
           private_key_pem = tls_private_key.x.private_key_pem
           subject         = local.subjects.none
         }
-    is_refused: true
     edits: [to-blocks]
 
 types:
@@ -291,14 +293,21 @@ types:
             "instances": [{ "schema_version": 0, "attributes": { "id": "7", "triggers": null } }]
           }]
         }
-    is_refused: true
     edits: [add-moved, rename-type, rewrite-reference]
 
   - name: a provider that does not, whose objects are imported anew
-    old: { provider: hashicorp/random, version: 3.9.0, pretend: { resource_schemas: { random_uuid: null } } }
+    old:
+      provider: hashicorp/random
+      version: 2.3.0
+      pretend:
+        resource_schemas:
+          random_uuid: null
+          random_guid: { block: { attributes: { id: &read { type: string, computed: true }, result: *read } } }
     new: { provider: hashicorp/random, version: 3.1.0 }
-    facts: { resources: { random_uuid: { formerly: [random_uuid4] } } }
+    facts: { resources: { random_uuid: { formerly: [random_guid] } } }
     flags: [--allow-loss]
+    applied:
+      main.tf: ""
     code:
       main.tf: |
         module "child" {
@@ -306,19 +315,105 @@ types:
           for_each = toset(["a"])
         }
 
-        resource "random_uuid4" "x" {
-          count = 2
+        resource "random_guid" "x" {
+          count = 1
         }
 
         output "ids" {
-          value = [random_uuid4.x[1].result, module.child["a"].id]
+          value = "${random_guid.x[0].result} ${module.child["a"].id}"
         }
       child/main.tf: |
-        resource "random_uuid4" "y" {}
+        resource "random_guid" "y" {}
 
         output "id" {
-          value = random_uuid4.y.result
+          value = random_guid.y.result
         }
-    is_refused: true
+      terraform.tfstate: |
+        {
+          "version": 4, "terraform_version": "1.11.0", "lineage": "l", "serial": 9,
+          "outputs": {
+            "ids": { "type": "string", "value": "00000000-0000-4000-8000-00000000000a 00000000-0000-4000-8000-00000000000b" }
+          },
+          "resources": [
+            {
+              "mode": "managed", "type": "random_guid", "name": "x",
+              "provider": "provider[\"registry.opentofu.org/hashicorp/random\"]",
+              "instances": [{ "index_key": 0, "attributes": { "id": "00000000-0000-4000-8000-00000000000a" } }]
+            },
+            {
+              "module": "module.child[\"a\"]", "mode": "managed", "type": "random_guid", "name": "y",
+              "provider": "provider[\"registry.opentofu.org/hashicorp/random\"]",
+              "instances": [{ "attributes": { "id": "00000000-0000-4000-8000-00000000000b" } }]
+            }
+          ]
+        }
     edits: [add-import, add-removed, drop, rename-type, rewrite-reference, set-version]
-    imports: ['module.child["a"].random_uuid.y', "random_uuid.x[0]", "random_uuid.x[1]"]
+    imports: ['module.child["a"].random_uuid.y', "random_uuid.x[0]"]
+
+calls:
+  - name: a renamed variable and a renamed output
+    old: |
+      variable "size" { default = 2 }
+      resource "random_pet" "x" { length = var.size }
+      output "pet" { value = random_pet.x.id }
+    new: |
+      variable "word_count" { default = 2 }
+      resource "random_pet" "x" { length = var.word_count }
+      output "name" { value = random_pet.x.id }
+    caller: |
+      module "m" {
+        source = "../called"
+        count  = 2
+        size   = 3 # long enough
+      }
+
+      output "pets" {
+        value = [module.m[0].pet, module.m[*].pet, [for one in module.m : one.pet]]
+      }
+    unmigrated: invalid
+    edits: [move, rewrite-reference]
+
+  - name: a key of an object, which would be dropped in silence
+    old: |
+      variable "pet" { type = object({ size = optional(number, 2) }) }
+      resource "random_pet" "x" { length = var.pet.size }
+    new: |
+      variable "pet" { type = object({ words = optional(number, 2) }) }
+      resource "random_pet" "x" { length = var.pet.words }
+    facts: { root: { renamed: { pet.size: pet.words } } }
+    caller: |
+      module "m" {
+        source = "../called"
+        pet    = { size = 3 }
+      }
+    unmigrated: { destroys: [module.m.random_pet.x] }
+    edits: [move]
+
+  - name: variables that are gathered in an object, and a value that becomes a list
+    old: |
+      variable "size" { type = number }
+      variable "glue" { type = string }
+      variable "prefix" { type = string }
+      resource "random_pet" "x" {
+        length    = var.size
+        separator = var.glue
+        prefix    = var.prefix
+      }
+    new: |
+      variable "style" { type = object({ size = number, glue = string }) }
+      variable "prefix" { type = list(string) }
+      resource "random_pet" "x" {
+        length    = var.style.size
+        separator = var.style.glue
+        prefix    = join("", var.prefix)
+      }
+    facts: { root: { renamed: { size: style.size, glue: style.glue } } }
+    caller: |
+      module "m" {
+        source = "../called"
+        size   = 3
+        glue   = lower("_")
+        prefix = "old"
+      }
+    unmigrated: invalid
+    edits: [move, wrap]

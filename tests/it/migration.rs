@@ -194,6 +194,52 @@ output "o" { value = "${farm_barn.x.gate[1].width}, ${farm_barn.x.boot.script}" 
 }
 
 #[test]
+fn only_the_calls_of_the_module_are_edited_and_each_edit_passes_its_validations() {
+    let dir = Upgrade(scratch());
+    let short =
+        "validation {\n    condition = length(var.name) < 6\n    error_message = \"It is too long.\"\n  }";
+    for (version, variable, rule, output) in [("old", "title", "", "key"), ("new", "name", short, "id")] {
+        fs::create_dir(dir.0.path().join(version)).unwrap();
+        let code = format!(
+            "variable \"{variable}\" {{\n  {rule}\n}}\nresource \"farm_barn\" \"x\" {{ name = var.{variable} }}\n\
+             output \"{output}\" {{ value = farm_barn.x.id }}\n"
+        );
+        dir.write(&format!("{version}/main.tf"), &code);
+    }
+    let before = r#"module "a" {
+  source  = "acme/barn/farm"
+  version = "~> 1.2"
+  title   = "north"
+}
+module "b" {
+  source = "git::https://git.example/barn.git?ref=v1.2.0"
+  title  = "far too long"
+}
+module "other" {
+  source  = "acme/shed/farm"
+  version = "~> 1.2"
+  title   = "${module.a.key}${module.other.key}"
+}
+"#;
+    dir.write("main.tf", before);
+    let json = json!({"module": {"c": {"source": "acme/barn/farm", "version": "1.2.0", "title": "${module.a.key}"}}});
+    dir.write("more.tf.json", &json.to_string());
+    let arguments = "migrate main.tf more.tf.json --from old --to new --to-version 2.0.1 -o json \
+                     --call acme/barn/farm --call module.b";
+    let migration = run(schemagate().current_dir(&dir.0).args(arguments.split_whitespace())).json();
+
+    let after = before
+        .replace("\"~> 1.2\"\n  title   = \"north\"", "\"~> 2.0\"\n  name    = \"north\"")
+        .replace("v1.2.0", "v2.0.1")
+        .replace("module.a.key", "module.a.id");
+    let json_after = json.to_string().replace("1.2.0", "2.0.1").replace("title", "name").replace("key", "id");
+    assert_eq!(column(&migration["documents"], "content"), [after, json_after]);
+    let findings = migration["remaining"]["findings"].as_array().unwrap();
+    let left = findings.iter().flat_map(|finding| column(&finding["locations"], "address"));
+    assert_eq!(Vec::from_iter(left), ["module.b.title"], "{migration:#}");
+}
+
+#[test]
 fn a_config_is_edited_with_its_comments() {
     let upgrade = Upgrade(scratch());
     upgrade.write("old", "properties: {disk_size: {type: integer}, gone: {}}");

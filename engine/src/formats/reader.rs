@@ -154,6 +154,7 @@ pub struct Rewriting<'r> {
     pub allow_loss: bool,
     /// The label of the new version, if that is known.
     pub version: Option<&'r str>,
+    pub budget: &'r Budget,
 }
 
 pub enum Rewritten {

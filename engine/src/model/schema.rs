@@ -86,6 +86,8 @@ impl Schema {
         match id.kind {
             // A schema has one provider, whose name changes with a fork.
             EntityKind::Provider => self.entities.iter().find(|(id, _)| id.kind == EntityKind::Provider),
+            // Annotations call the one entity of a module its root.
+            EntityKind::Root if self.module.is_some() => self.entities.first_key_value(),
             _ => self.entities.get_key_value(id),
         }
     }

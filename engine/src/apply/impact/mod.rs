@@ -19,7 +19,7 @@ mod stored;
 mod tally;
 mod templated;
 
-pub use calls::{CallChoice, choose_calls};
+pub use calls::{CallChoice, choose_calls, refusals as refusals_of_call};
 pub use reads::Resolution;
 
 use self::belonging::Unknowns;

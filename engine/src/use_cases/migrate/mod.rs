@@ -85,6 +85,7 @@ pub fn migrate(
         upgrade: &upgrade,
         allow_loss: migration.allow_loss,
         version: migration.version.as_deref(),
+        budget,
     };
     let own = reader.rewrite(&rewriting, &mut logs);
     let mut documents = Vec::new();
@@ -103,9 +104,9 @@ pub fn migrate(
     let were_readable = Vec::from_iter(workspace.files.iter().map(|file| file.recognised.is_ok()));
     drop(workspace);
     let mut result = pair.read_documents(&as_migrated(files, &documents), options, budget);
-    // The edits to one file may rest on those to another, so if one would not be readable, all are only listed.
+    // The edits to one file may rest on those to another, so unless all are finished and readable, they are only listed.
     let is_spoilt = |(was_readable, after): (bool, &ReadFile)| was_readable && after.recognised.is_err();
-    if were_readable.into_iter().zip(&result.files).any(is_spoilt) {
+    if budget.spend(0).is_err() || were_readable.into_iter().zip(&result.files).any(is_spoilt) {
         documents.iter_mut().for_each(|document| (document.content, document.patch) = (None, None));
         result = pair.read_documents(files, options, budget);
     }

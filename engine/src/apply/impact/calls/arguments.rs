@@ -88,7 +88,7 @@ pub fn hits<'c>(
 }
 
 /// Shapes tell best where a value does not fit. The module's code tells the rest.
-fn refusals(schema: &Schema, version: Version, instance: &Instance, budget: &Budget) -> Vec<Refusal> {
+pub fn refusals(schema: &Schema, version: Version, instance: &Instance, budget: &Budget) -> Vec<Refusal> {
     let mut refusals = conform::refusals(schema, version.input, instance);
     // Null is a value here, and none is lost with it.
     refusals.retain(|Refusal { place, reason, .. }| {

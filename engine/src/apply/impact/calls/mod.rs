@@ -6,7 +6,7 @@ mod holdings;
 mod needs;
 mod objects;
 
-pub use arguments::hits;
+pub use arguments::{hits, refusals};
 pub use choice::{CallChoice, choose_calls};
 
 use std::borrow::Cow;

@@ -10,7 +10,7 @@ use super::renames::Renames;
 use super::requirements::Requirements;
 use super::route::Route;
 use super::script::Member;
-use crate::apply::{Action, Detail, EditLog, Upgrade};
+use crate::apply::{Action, Detail, EditLog};
 use crate::documents;
 use crate::formats::Rewriting;
 use crate::model::{Path, Side};
@@ -27,7 +27,7 @@ pub fn rewrite(
     let targets = Targets::new(workspace, upgrade);
     let references = References::new(files, &targets, workspace, upgrade);
     let objects = Objects::new(files, workspace, upgrade);
-    let renames = Renames::decide(files, &targets, &objects, &references.stuck(), upgrade, logs);
+    let renames = Renames::decide(files, &targets, &objects, &references.stuck(), rewriting, logs);
 
     let pieces = references.into_pieces(files, |place| renames.has(place), logs);
     for (file, mut pieces) in files.iter_mut().zip(pieces) {
@@ -43,7 +43,7 @@ pub fn rewrite(
                     continue;
                 };
                 let is_there = target.changes.new.is_some() || renames.has(&(file.dir.clone(), address));
-                if is_there && let Some(rewrite) = rewrite_block(block, &target, upgrade, is_json) {
+                if is_there && let Some(rewrite) = rewrite_block(block, &target, rewriting, is_json) {
                     record(&rewrite, &target, *line, log);
                 }
             }
@@ -67,12 +67,17 @@ fn configuring(block: &mut Member) -> Vec<&mut Member> {
     }
 }
 
-fn rewrite_block(block: &mut Member, target: &Target, upgrade: &Upgrade, is_json: bool) -> Option<Rewrite> {
+fn rewrite_block(
+    block: &mut Member,
+    target: &Target,
+    rewriting: &Rewriting,
+    is_json: bool,
+) -> Option<Rewrite> {
     if target.changes.causes.is_empty() {
         return None;
     }
-    let (body, route) = (arguments_of(block)?, Route::of(upgrade, target.changes, Side::Input)?);
-    let mut rewrite = arguments::rewrite(body, &route, upgrade, is_json);
+    let (body, route) = (arguments_of(block)?, Route::of(rewriting.upgrade, target.changes, Side::Input)?);
+    let mut rewrite = arguments::rewrite(body, &route, rewriting, is_json);
     if !rewrite.steps.is_empty() {
         *body = std::mem::take(&mut rewrite.body);
     }

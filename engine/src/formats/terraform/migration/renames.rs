@@ -8,7 +8,8 @@ use super::objects::{Object, Objects};
 use super::references::{address_in, chains_in};
 use super::route::Route;
 use super::script::{Body, Expression, Member, Piece, Value};
-use crate::apply::{Action, Detail, EditLog, Upgrade};
+use crate::apply::{Action, Detail, EditLog};
+use crate::formats::Rewriting;
 use crate::formats::terraform::files::without_keys;
 use crate::model::{EntityKind, Name, Side};
 
@@ -47,10 +48,10 @@ impl Renames {
         targets: &Targets,
         objects: &Objects,
         stuck: &HashSet<&str>,
-        upgrade: &Upgrade,
+        rewriting: &Rewriting,
         logs: &mut [EditLog],
     ) -> Self {
-        let names = Names::of(files);
+        let (names, upgrade) = (Names::of(files), rewriting.upgrade);
         let mut renames = Self::default();
         for (file, CodeFile { index, dir, script }) in files.iter_mut().enumerate() {
             let is_json = script.is_json();
@@ -65,7 +66,7 @@ impl Renames {
                     let (_, successor) = upgrade.successor(changes).ok_or(ONLY_PROBABLE)?;
                     let route = Route::of(upgrade, changes, Side::Input).ok_or(DOES_NOT_FIT)?;
                     let body = arguments_of(block).ok_or(DOES_NOT_FIT)?;
-                    if !arguments::rewrite(body, &route, upgrade, is_json).is_valid {
+                    if !arguments::rewrite(body, &route, rewriting, is_json).is_valid {
                         Err(DOES_NOT_FIT)
                     } else if stuck.contains(target.address.as_str()) {
                         Err(READ_OTHERWISE)

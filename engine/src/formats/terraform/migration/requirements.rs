@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use semver::Version;
 
 use super::estate::{CodeFile, Targets};
@@ -35,7 +35,7 @@ impl Requirements<'_> {
         let mut declaring = HashSet::default();
         // For each module that uses the provider: the first file and line that do.
         let mut users = BTreeMap::new();
-        for (position, CodeFile { index, dir, script }) in files.iter_mut().enumerate() {
+        for CodeFile { index, dir, script } in files.iter_mut() {
             let is_test = script.blocks.iter().any(|(block, _)| block.name == "run");
             for (block, line) in &mut script.blocks {
                 let site = &mut Site { dir, line: *line, log: &mut logs[*index] };
@@ -61,12 +61,14 @@ impl Requirements<'_> {
                     _ => {}
                 }
                 if target.is_some() && kind != "module" && !is_test {
-                    users.entry(dir.clone()).or_insert((position, *line));
+                    users.entry(dir.clone()).or_insert((*index, *line));
                 }
             }
         }
+        let mut modules: HashMap<String, Vec<&mut CodeFile>> = HashMap::default();
+        files.iter_mut().for_each(|file| modules.entry(file.dir.clone()).or_default().push(file));
         for (dir, user) in users.into_iter().filter(|(dir, _)| !declaring.contains(dir)) {
-            self.declare(files, &dir, user, logs);
+            self.declare(modules.remove(&dir).unwrap_or_default(), user, logs);
         }
     }
 
@@ -115,7 +117,7 @@ impl Requirements<'_> {
     }
 
     /// A module inherits no `source`, so one that declares none would stay with the old provider.
-    fn declare(&self, files: &mut [CodeFile], dir: &str, (user, line): (usize, u32), logs: &mut [EditLog]) {
+    fn declare(&self, mut module: Vec<&mut CodeFile>, (user, line): (usize, u32), logs: &mut [EditLog]) {
         let Some(name) = self.upgrade.old.address.as_deref().map(provider_name) else { return };
         let Some(source) = self.new_source(name) else { return };
         let entry = Member::new(
@@ -131,7 +133,7 @@ impl Requirements<'_> {
             );
         };
         // A module may have only one such list.
-        for CodeFile { index, script, .. } in files.iter_mut().filter(|file| file.dir == dir) {
+        for CodeFile { index, script, .. } in &mut module {
             for (block, line) in script.blocks.iter_mut().filter(|(block, _)| block.name == "terraform") {
                 let lists =
                     block.value.only_body().map(|body| body.below(&[Segment::field("required_providers")]));
@@ -145,11 +147,10 @@ impl Requirements<'_> {
                 }
             }
         }
-        files[user]
-            .script
-            .added
-            .push(block_of("terraform", vec![block_of("required_providers", vec![entry])]));
-        log(files[user].index, line);
+        if let Some(file) = module.into_iter().find(|file| file.index == user) {
+            file.script.added.push(block_of("terraform", vec![block_of("required_providers", vec![entry])]));
+            log(user, line);
+        }
     }
 
     fn constraint(&self, value: Option<&mut Value>, address: &str, site: &mut Site) {

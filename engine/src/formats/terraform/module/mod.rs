@@ -16,9 +16,11 @@ mod variables;
 
 use self::package::Package;
 use super::files::{CODE, LOCK_FILE, STATE, TERRAGRUNT, VARIABLES, is_code, may_give_inputs};
+use super::migration;
+use crate::apply::EditLog;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
-use crate::formats::{Folders, ReadError, Reader, Recognition, Substance};
+use crate::formats::{Folders, ReadError, Reader, Recognition, Rewriting, Rewritten, Substance};
 use crate::model::Schema;
 use crate::read::{Content, File};
 
@@ -76,5 +78,9 @@ impl Reader for TerraformModule {
 
     fn edits_text_of(&self, _: &str) -> bool {
         true
+    }
+
+    fn rewrite(&self, rewriting: &Rewriting, logs: &mut [EditLog]) -> Vec<Option<Rewritten>> {
+        migration::rewrite(rewriting, logs)
     }
 }

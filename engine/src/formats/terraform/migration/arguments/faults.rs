@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::{Attempt, Obstacle};
-use crate::apply::Upgrade;
+use crate::apply::impact::refusals_of_call;
+use crate::compare::module::Version;
 use crate::documents::{Data, Form, Instance, Position, Role, Selector, Tree, conform};
 use crate::formats::terraform::migration::script::{Body, COMMENT, Member, Value};
 use crate::model::{EntityId, EntityKind, Kind, Name, Node, Path, Reason, Schema, Segment};
@@ -13,7 +14,8 @@ use crate::model::{EntityId, EntityKind, Kind, Name, Node, Path, Reason, Schema,
 const NOT_WHOLE: Obstacle = "the new version would refuse part of the result, so it was not edited; mend that part and run this again";
 
 impl Attempt<'_> {
-    pub(super) fn find_faults(&mut self, body: &Body, original: &Body, upgrade: &Upgrade) {
+    pub(super) fn find_faults(&mut self, body: &Body, original: &Body) {
+        let upgrade = self.rewriting.upgrade;
         let is_meta_argument =
             |(path, reason): &(Path, Reason)| path.len() == 1 && *reason == Reason::UnknownKey;
         let before = self.refusals(upgrade.old, self.route.old, original);
@@ -35,8 +37,12 @@ impl Attempt<'_> {
             identity: String::new(),
             value: self.tree(self.members(body, true)),
         };
-        let refusals = conform::refusals(schema, root, &instance).into_iter();
-        refusals.map(|refusal| (attributes_on(&refusal.place, root), refusal.reason)).collect()
+        let refusals = match Version::of(schema) {
+            Some(module) => refusals_of_call(schema, module, &instance, self.rewriting.budget),
+            None => conform::refusals(schema, root, &instance),
+        };
+        let sure = refusals.into_iter().filter(|refusal| refusal.is_sure);
+        sure.map(|refusal| (attributes_on(&refusal.place, root), refusal.reason)).collect()
     }
 
     fn tree(&self, data: Data) -> Tree {

@@ -13,12 +13,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::route::Route;
 use super::script::Body;
-use crate::apply::{Move, Upgrade};
+use crate::apply::Move;
+use crate::formats::Rewriting;
 use crate::model::Path;
+
+const STEPS_FOR_EACH_MEMBER: usize = 10;
 
 /// Why something is left to a person.
 pub type Obstacle = &'static str;
 
+#[derive(Default)]
 pub struct Rewrite {
     pub body: Body,
     pub steps: Vec<Step>,
@@ -45,11 +49,12 @@ pub enum Operation {
     ToBlocks,
 }
 
-pub fn rewrite(original: &Body, route: &Route, upgrade: &Upgrade, is_json: bool) -> Rewrite {
+pub fn rewrite(original: &Body, route: &Route, rewriting: &Rewriting, is_json: bool) -> Rewrite {
     let (mut withdrawn, mut obstacles) = (BTreeSet::new(), BTreeMap::new());
     // Each round withdraws a step, of which the schemas allow only so many.
-    loop {
+    while rewriting.budget.spend(original.size() * STEPS_FOR_EACH_MEMBER).is_ok() {
         let mut attempt = Attempt {
+            rewriting,
             route,
             is_json,
             withdrawn: &withdrawn,
@@ -61,7 +66,7 @@ pub fn rewrite(original: &Body, route: &Route, upgrade: &Upgrade, is_json: bool)
         let mut body = original.clone();
         attempt.move_arguments(&mut body);
         attempt.reshape(&mut body);
-        attempt.find_faults(&body, original, upgrade);
+        attempt.find_faults(&body, original);
 
         let Attempt { made, faults, .. } = attempt;
         let fault_of = |written: &Path| {
@@ -82,9 +87,11 @@ pub fn rewrite(original: &Body, route: &Route, upgrade: &Upgrade, is_json: bool)
             return Rewrite { body, steps, obstacles, is_valid: faults.is_empty() };
         }
     }
+    Rewrite::default()
 }
 
 struct Attempt<'a> {
+    rewriting: &'a Rewriting<'a>,
     route: &'a Route<'a>,
     is_json: bool,
     withdrawn: &'a BTreeSet<Step>,

@@ -103,8 +103,9 @@ impl Attempt<'_> {
         } else {
             body.replace(&field.name, members)
         }
-        if !is_new_parent {
-            self.made.push((step, path.clone()));
+        let made = (step, path.clone());
+        if !is_new_parent && !self.made.contains(&made) {
+            self.made.push(made);
         }
         Ok(true)
     }

@@ -83,6 +83,11 @@ impl Body {
         self.get(name).is_some()
     }
 
+    /// How many members are written out in it, at any depth.
+    pub fn size(&self) -> usize {
+        self.members.iter().map(|member| 1 + member.value.body().map_or(0, Self::size)).sum()
+    }
+
     /// The bodies that a path of the schema leads to.
     pub fn below(&mut self, path: &[Segment]) -> Vec<&mut Self> {
         let Some((step, rest)) = path.split_first() else { return vec![self] };
