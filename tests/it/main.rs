@@ -1,6 +1,7 @@
 //! The one integration-test binary. Every test drives the real `schemagate` executable.
 
 mod access;
+mod budget;
 mod busy;
 mod cases;
 mod cli;

@@ -305,7 +305,9 @@ impl<'a> Comparison<'a> {
         let versions = self.versions;
         let mut seen = Vec::new();
         for &(side, old, new) in roots.sides.iter().filter(|(_, old, new)| !old.same_content(*new)) {
-            let changes = self.explorer.explore(Pair::new(old, new, side), |pair| versions.examine(pair))?;
+            let changes = self
+                .explorer
+                .explore(Pair::new(old, new, side), |pair| versions.examine(pair, &self.budget))?;
             let has_terms = old.shape().accepts.is_some();
             seen.extend(if has_terms { self.prover.settle(changes, (old, new), judges) } else { changes });
         }

@@ -2,6 +2,7 @@
 //!
 //! A pair is examined once, however many entities and paths reach it. Nothing here recurses, so depth is harmless.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -9,18 +10,31 @@ use foldhash::HashMap;
 
 use super::sighting::{Placed, Sighting};
 use super::walk::Pair;
-use crate::budget::{Budget, Exhausted};
-use crate::model::Path;
+use crate::budget::{Budget, Exhausted, MIB, Memory};
+use crate::model::{Path, Segment};
 
 const MAX_OTHER_PATHS: usize = 100;
 /// An edge is followed, or kept as a part of a path. Two majors of the largest providers have a few million.
 const STEPS_PER_EDGE: usize = 4;
+/// Each with what it points to, and with the room that lists and tables keep free.
+pub const BYTES_PER_CHANGE: usize = 2 * size_of::<Placed>();
+pub const BYTES_PER_EDGE: usize = 128;
+const BYTES_PER_PAIR: usize = 512;
+const BYTES_PER_TRAIL: usize = 2 * size_of::<Trail>();
+/// What earlier roots led to is forgotten once it takes more than this.
+const MAX_KEPT_BYTES: usize = 256 * MIB;
 
 /// What examining one pair gives: changes and further pairs, each at a path from it.
 #[derive(Default)]
 pub struct Examined<'a> {
     pub changes: Vec<(Path, Sighting<'a>)>,
     pub next: Vec<(Path, Pair)>,
+}
+
+impl Examined<'_> {
+    fn bytes(&self) -> usize {
+        BYTES_PER_PAIR + BYTES_PER_CHANGE * self.changes.len() + BYTES_PER_EDGE * self.next.len()
+    }
 }
 
 #[derive(Clone, Default)]
@@ -66,24 +80,35 @@ impl Places {
 
 pub struct Explorer<'a> {
     steps: HashMap<Pair, Rc<Examined<'a>>>,
+    kept_bytes: usize,
     budget: Budget,
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(budget: &Budget) -> Self {
-        Self { steps: HashMap::default(), budget: budget.clone() }
+        Self { steps: HashMap::default(), kept_bytes: 0, budget: budget.clone() }
     }
 
     /// Every change that `root` leads to, each once, with the paths that reach it.
     pub fn explore(
         &mut self,
         root: Pair,
-        examine: impl Fn(Pair) -> Examined<'a>,
+        examine: impl Fn(Pair) -> Result<Examined<'a>, Exhausted>,
     ) -> Result<Vec<Placed<'a>>, Exhausted> {
+        if self.kept_bytes > MAX_KEPT_BYTES {
+            *self = Self::new(&self.budget);
+        }
+        let mut memory = self.budget.memory();
         let mut graph = Reached { pairs: vec![root], steps: Vec::new(), targets: Vec::new() };
         let mut numbers: HashMap<Pair, usize> = [(root, 0)].into_iter().collect();
         while let Some(&key) = graph.pairs.get(graph.steps.len()) {
-            let step = Rc::clone(self.steps.entry(key).or_insert_with(|| Rc::new(examine(key))));
+            if !self.steps.contains_key(&key) {
+                let step = examine(key)?;
+                self.kept_bytes += step.bytes();
+                self.steps.insert(key, Rc::new(step));
+            }
+            let step = Rc::clone(&self.steps[&key]);
+            memory.grow(step.bytes())?;
             self.budget.spend(STEPS_PER_EDGE * (1 + step.next.len()))?;
             let number = |&(_, next): &(Path, Pair)| {
                 *numbers.entry(next).or_insert_with(|| {
@@ -94,7 +119,7 @@ impl<'a> Explorer<'a> {
             graph.targets.push(step.next.iter().map(number).collect());
             graph.steps.push(step);
         }
-        graph.place_changes(&self.budget)
+        graph.place_changes(&self.budget, &mut memory)
     }
 }
 
@@ -115,33 +140,29 @@ struct Trail {
 }
 
 impl<'a> Reached<'a> {
-    fn place_changes(&self, budget: &Budget) -> Result<Vec<Placed<'a>>, Exhausted> {
+    fn place_changes(&self, budget: &Budget, memory: &mut Memory) -> Result<Vec<Placed<'a>>, Exhausted> {
         let leads_to_change = self.leads_to_change();
         if !leads_to_change[0] {
             return Ok(Vec::new());
         }
-        let (trails, by_pair) = self.shortest_trails(&leads_to_change, budget)?;
+        let (trails, by_pair) = self.shortest_trails(&leads_to_change, budget, memory)?;
         let counts = self.count_paths();
 
         let mut placed = Vec::new();
         for (pair, step) in self.steps.iter().enumerate().filter(|(_, step)| !step.changes.is_empty()) {
             let paths: Vec<Path> = by_pair[pair].iter().map(|&trail| self.path(&trails, trail)).collect();
             let Some((shortest, others)) = paths.split_first() else { continue };
-            budget.spend(
-                STEPS_PER_EDGE * step.changes.len() * paths.iter().map(|path| path.len()).sum::<usize>(),
-            )?;
+            let route = self.route(&trails, by_pair[pair][0]);
+            let segments: usize = paths.iter().map(|path| 1 + path.len()).sum();
+            budget.spend(STEPS_PER_EDGE * step.changes.len() * segments)?;
+            memory.grow(step.changes.len() * (segments * size_of::<Segment>() + size_of_val(&*route)))?;
             let listed = others.len() as u64;
             let other_count = if others.len() < MAX_OTHER_PATHS {
                 listed
             } else {
                 listed.max(counts[pair].saturating_sub(1))
             };
-            let places = Places {
-                shortest: shortest.clone(),
-                others: others.to_vec(),
-                other_count,
-                route: self.route(&trails, by_pair[pair][0]),
-            };
+            let places = Places { shortest: shortest.clone(), others: others.to_vec(), other_count, route };
             for (tail, sighting) in &step.changes {
                 placed.push(sighting.clone().at(places.map(|path| path.join(tail))));
             }
@@ -170,22 +191,28 @@ impl<'a> Reached<'a> {
         &self,
         wanted: &[bool],
         budget: &Budget,
+        memory: &mut Memory,
     ) -> Result<(Vec<Trail>, Vec<Vec<usize>>), Exhausted> {
         let mut trails = vec![Trail { pair: 0, from: None, edge: 0 }];
         let mut by_pair = vec![Vec::new(); self.steps.len()];
         by_pair[0].push(0);
         let mut queue = VecDeque::from([0]);
         while let Some(from) = queue.pop_front() {
-            let passed: Vec<usize> = ancestry(&trails, from).map(|trail| trail.pair).collect();
+            let passed = LazyCell::new(|| Vec::from_iter(ancestry(&trails, from).map(|trail| trail.pair)));
             let targets = &self.targets[trails[from].pair];
-            budget.spend(STEPS_PER_EDGE * (passed.len() + targets.len()))?;
-            for (edge, &pair) in targets.iter().enumerate() {
-                if wanted[pair] && by_pair[pair].len() <= MAX_OTHER_PATHS && !passed.contains(&pair) {
-                    by_pair[pair].push(trails.len());
-                    queue.push_back(trails.len());
-                    trails.push(Trail { pair, from: Some(from), edge });
+            let mut further = Vec::new();
+            for (edge, &pair) in targets.iter().enumerate().filter(|&(_, &pair)| wanted[pair]) {
+                let known = by_pair[pair].len();
+                if known == 0 || known <= MAX_OTHER_PATHS && !passed.contains(&pair) {
+                    by_pair[pair].push(trails.len() + further.len());
+                    further.push(Trail { pair, from: Some(from), edge });
                 }
             }
+            budget.spend(STEPS_PER_EDGE * (LazyCell::get(&passed).map_or(0, Vec::len) + targets.len()))?;
+            memory.grow(BYTES_PER_TRAIL * further.len())?;
+            drop(passed);
+            queue.extend(trails.len()..trails.len() + further.len());
+            trails.extend(further);
         }
         Ok((trails, by_pair))
     }
@@ -261,15 +288,17 @@ mod tests {
             .map(|_| shapes.reserve())
             .map(|id| Pair { old: id, new: id, position: id, side: Side::Input })
             .collect();
-        explorer.explore(pairs[0], |pair| match pairs.iter().skip_while(|&&other| other != pair).nth(1) {
-            Some(&next) => Examined {
-                next: ["a", "b"].map(|name| (Path::ROOT.field(name), next)).into(),
-                ..Examined::default()
-            },
-            None => Examined {
-                changes: vec![(Path::default(), Sighting::of(BecameRequired))],
-                ..Examined::default()
-            },
+        explorer.explore(pairs[0], |pair| {
+            Ok(match pairs.iter().skip_while(|&&other| other != pair).nth(1) {
+                Some(&next) => Examined {
+                    next: ["a", "b"].map(|name| (Path::ROOT.field(name), next)).into(),
+                    ..Examined::default()
+                },
+                None => Examined {
+                    changes: vec![(Path::default(), Sighting::of(BecameRequired))],
+                    ..Examined::default()
+                },
+            })
         })
     }
 

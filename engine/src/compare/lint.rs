@@ -59,7 +59,7 @@ impl<'a> Linter<'a> {
             return Ok(Vec::new());
         }
         let schema = self.schema;
-        self.explorer.explore(Pair::new(given, taken, Side::Input), |pair| examine(schema, pair))
+        self.explorer.explore(Pair::new(given, taken, Side::Input), |pair| Ok(examine(schema, pair)))
     }
 }
 

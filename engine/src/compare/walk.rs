@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 
-use super::explore::Examined;
+use super::explore::{BYTES_PER_CHANGE, BYTES_PER_EDGE, Examined};
 use super::sighting::{Clue, Sighting};
 use super::{Reading, fields, unions, validated};
+use crate::budget::{Budget, Exhausted, Memory};
 use crate::logic::solver::Documents;
 use crate::model::{
     Bounds, Conversion, Fact, Field, Kind, Node, Path, Scalar, Schema, Segment, ShapeId, Side, Syntax,
@@ -13,6 +14,9 @@ use crate::rules::{
     ConstraintTightened, EnumNarrowed, EnumWidened, Listing, Retyping, SignatureChanged, TypeChanged,
     TypeRenamed,
 };
+
+/// Putting a change into words takes about this long.
+const STEPS_PER_CHANGE: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Pair {
@@ -57,9 +61,15 @@ impl<'a> Versions<'a> {
         self.old.shows_of(fact, old) && self.new.shows_of(fact, new)
     }
 
-    pub fn examine(self, pair: Pair) -> Examined<'a> {
+    pub fn examine(self, pair: Pair, budget: &Budget) -> Result<Examined<'a>, Exhausted> {
         let (old, new) = (self.old.shapes.node(pair.old), self.new.shapes.node(pair.new));
-        let mut walk = Walk { versions: self, side: pair.side, step: Examined::default() };
+        let mut walk = Walk {
+            versions: self,
+            side: pair.side,
+            step: Ok(Examined::default()),
+            budget: budget.clone(),
+            memory: budget.memory(),
+        };
         match (old.kind(), new.kind()) {
             (Kind::Object(_) | Kind::Any, Kind::Object(_)) if old.shape().accepts.is_some() => {
                 validated::objects(&mut walk, old, new, new.at(pair.position))
@@ -74,18 +84,39 @@ impl<'a> Versions<'a> {
 pub struct Walk<'a> {
     pub versions: Versions<'a>,
     pub side: Side,
-    step: Examined<'a>,
+    step: Result<Examined<'a>, Exhausted>,
+    budget: Budget,
+    memory: Memory,
 }
 
 impl<'a> Walk<'a> {
+    /// False once a limit has ended the walk, which then has no result.
+    pub fn spend(&mut self, steps: usize) -> bool {
+        self.take(steps, 0).is_some()
+    }
+
+    fn take(&mut self, steps: usize, bytes: usize) -> Option<&mut Examined<'a>> {
+        if self.step.is_ok()
+            && let Err(limit) = self.budget.spend(steps).and_then(|()| self.memory.grow(bytes))
+        {
+            self.step = Err(limit);
+        }
+        self.step.as_mut().ok()
+    }
+
     pub fn report(&mut self, path: &Path, mut sighting: Sighting<'a>) {
         sighting.change.affects.insert(self.side.into());
-        self.step.changes.push((path.clone(), sighting));
+        if let Some(step) = self.take(STEPS_PER_CHANGE, BYTES_PER_CHANGE) {
+            step.changes.push((path.clone(), sighting));
+        }
     }
 
     /// Leaves a pair for the explorer, which examines it once however often it is reached.
     pub fn descend(&mut self, path: &Path, old: Node, new: Node, position: Node) {
-        self.step.next.push((path.clone(), Pair { position: position.id, ..Pair::new(old, new, self.side) }));
+        let pair = Pair { position: position.id, ..Pair::new(old, new, self.side) };
+        if let Some(step) = self.take(1, BYTES_PER_EDGE) {
+            step.next.push((path.clone(), pair));
+        }
     }
 
     fn objects(&mut self, old: Node<'a>, new: Node<'a>) {
@@ -149,7 +180,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn values(&mut self, old: Node<'a>, new: Node<'a>, path: &Path) {
-        if old.same_content(new) {
+        if old.same_content(new) || !self.spend(1) {
             return;
         }
         match (old.kind(), new.kind()) {

@@ -80,6 +80,10 @@ impl ShapesBuilder {
         self.shapes[id.index()] = shape;
     }
 
+    pub fn count(&self) -> usize {
+        self.shapes.len()
+    }
+
     pub fn shape(&self, id: ShapeId) -> &Shape {
         &self.shapes[id.index()]
     }

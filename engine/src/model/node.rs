@@ -11,6 +11,8 @@ const MAX_WRAPPING: usize = 8;
 
 /// Unions within unions multiply, so deeper ones are cut short.
 const MAX_UNION_DEPTH: usize = 2;
+/// A description names this many different members of a union.
+const MAX_MEMBERS_SHOWN: usize = 30;
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
@@ -212,11 +214,15 @@ impl<'a> Node<'a> {
             Kind::Union(members) if members.is_empty() => f.write_str("nothing"),
             Kind::Union(members) => {
                 let mut shown: Vec<String> = Vec::new();
-                for &member in members.iter().take(if depth < MAX_UNION_DEPTH { usize::MAX } else { 1 }) {
+                let most = if depth < MAX_UNION_DEPTH { MAX_MEMBERS_SHOWN } else { 1 };
+                let mut members = members.iter();
+                while shown.len() < most
+                    && let Some(&member) = members.next()
+                {
                     let text = fmt::from_fn(|f| self.at(member).describe(f, depth + 1)).to_string();
                     shown.extend((!shown.contains(&text)).then_some(text));
                 }
-                write!(f, "{}{}", shown.join(" | "), if depth < MAX_UNION_DEPTH { "" } else { " | …" })
+                write!(f, "{}{}", shown.join(" | "), if members.len() == 0 { "" } else { " | …" })
             }
             Kind::Handle(name) | Kind::Foreign(name) => f.write_str(name),
         }

@@ -241,3 +241,18 @@ cases:
       - breaking constraint-tightened :b {config}
       - breaking type-changed :c {config}
       - info attribute-added :d.b
+
+  - name: a key that is declared only under a condition can be tightened
+    old:
+      properties: { kind: *string }
+      if: &is-barn { properties: { kind: { const: barn } }, required: [kind] }
+      then: { properties: { doors: { maximum: 4 } } }
+    new: { properties: { kind: *string }, if: *is-barn, then: { properties: { doors: { maximum: 3 } } } }
+    expect:
+      - "breaking constraint-tightened : {config}"
+    says: ['"doors":4']
+
+  - name: a key that is declared under one condition is new under another
+    old: { properties: { kind: *string }, if: *is-barn, then: &doors { properties: { doors: *integer } } }
+    new: { properties: { kind: *string }, if: *is-barn, then: *doors, else: { properties: { doors: *string } } }
+    expect: []

@@ -2,12 +2,14 @@
 
 mod archives;
 mod bumps;
+mod budget;
 mod cancelling;
 mod charts;
 mod evaluation;
 mod growth;
 mod migration;
 mod moves;
+mod recursive;
 mod references;
 mod shapes;
 mod strict;

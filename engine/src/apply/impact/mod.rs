@@ -29,7 +29,7 @@ use self::refusals::Refusals;
 use self::tally::Tally;
 use crate::apply::{EntityChanges, Upgrade};
 use crate::budget::Budget;
-use crate::changes::{Analysis, Cause};
+use crate::changes::Analysis;
 use crate::compare;
 use crate::documents::{Evaluate, Instance, Role, Selector, Usage, Workspace};
 use crate::model::{EntityKind, Path, Platform, Schema, Severity, Side, without_host};
@@ -178,7 +178,8 @@ impl<'a> Assessment<'a> {
 
     fn instance(&mut self, changes: &EntityChanges, instance: &Instance, earlier: &[&Instance]) {
         if let Err(limit) = self.budget.spend(0) {
-            return self.tally.add_cause(Cause::of_entity(changes.id, BudgetExhausted(limit)));
+            let unchecked = Hit::own(BudgetExhausted(limit), instance.role.into(), Path::ROOT);
+            return self.tally.add(changes, instance, unchecked);
         }
         // A plan's values are only there to be compared with the earlier ones.
         if instance.role != Role::Planned {

@@ -15,10 +15,16 @@ use super::sighting::{Placed, SuspectedEdit, Suspicion};
 use super::walk::{Pair, Versions};
 use crate::budget::{Budget, Exhausted};
 use crate::changes::{Change, Standing};
-use crate::logic::solver::{Answer, Claim, Documents, Solver, TermId};
+use crate::logic::solver::{Answer, Claim, Documents, Solver, TermId, count_values};
 use crate::model::{Doubt, Node, Path, Segment, Severity, ShapeId, Side, Term, Terms, Validator, Witness};
 use crate::rules::{ConditionallyRequired, ConstraintTightened, Detail, RequirementRelaxed};
 use crate::threads;
+
+/// Where a comparison's witnesses hold this many values together, only small ones are added.
+const MAX_WITNESS_VALUES: usize = 500_000;
+const SMALL_WITNESS: usize = 50;
+/// After this many suspicions about one pair of shapes were refuted, one question is put for all the rest.
+const REFUTED_ONE_BY_ONE: usize = 3;
 
 /// The old and the new version's validator, where the roots are those of whole documents.
 pub type Judges<'a> = Option<(&'a dyn Validator, &'a dyn Validator)>;
@@ -32,8 +38,14 @@ pub struct Prover<'a> {
     /// The first limit that the proof at hand has met.
     limit_met: Option<Exhausted>,
     plain_pairs: HashMap<Pair, bool>,
+    /// How many suspicions were refuted, by the old shape and the new position that they were about.
+    refutations: HashMap<Scope, usize>,
+    harmless: HashSet<Scope>,
+    witness_values: usize,
     has_judged: bool,
 }
+
+type Scope = (ShapeId, ShapeId, Documents);
 
 enum Proof {
     Shown(Option<Witness>),
@@ -53,6 +65,9 @@ impl<'a> Prover<'a> {
             budget: budget.clone(),
             limit_met: None,
             plain_pairs: HashMap::default(),
+            refutations: HashMap::default(),
+            harmless: HashSet::default(),
+            witness_values: 0,
             has_judged: false,
         }
     }
@@ -85,12 +100,11 @@ impl<'a> Prover<'a> {
                 }
                 continue;
             }
-            match self.prove(&placed.places, &suspicion, judges) {
+            match self.prove_unless_harmless(&placed.places, &suspicion, judges) {
                 Proof::Shown(witness) => {
-                    change.witness = witness;
+                    change.witness = witness.filter(|witness| self.has_room_for(witness));
                     shown.insert(identity);
                 }
-
                 Proof::Open => change.set_standing(self.open_standing()),
                 Proof::Moot => change.set_standing(Standing::Moot),
                 Proof::Refuted => match &change.detail {
@@ -129,6 +143,36 @@ impl<'a> Prover<'a> {
             Proof::Refuted | Proof::Moot => return None,
         }
         Some(Placed::at(shortest, change))
+    }
+
+    fn has_room_for(&mut self, witness: &Witness) -> bool {
+        let values = count_values(&witness.document);
+        self.witness_values += values;
+        values <= SMALL_WITNESS || self.witness_values <= MAX_WITNESS_VALUES
+    }
+
+    /// If a position takes all that an old shape did, it does not matter how many of its conditions are new.
+    fn prove_unless_harmless(&mut self, places: &Places, suspicion: &Suspicion, judges: Judges) -> Proof {
+        let (Some(given), &[_, position], None) = (suspicion.given, &suspicion.violates[..], &suspicion.edit)
+        else {
+            return self.prove(places, suspicion, judges);
+        };
+        let documents = suspicion.documents.unwrap_or(self.versions.documents);
+        let scope = (given, position, documents);
+        if self.harmless.contains(&scope) {
+            return Proof::Refuted;
+        }
+        let proof = self.prove(places, suspicion, judges);
+        if let Proof::Refuted = proof
+            && *self.refutations.entry(scope).and_modify(|count| *count += 1).or_insert(1)
+                == REFUTED_ONE_BY_ONE
+        {
+            let lost = [self.accepted_by(self.versions.old.shapes.node(given)), self.refused_by(position)];
+            if self.find(lost.map(Claim::premise).into(), documents) == Answer::Impossible {
+                self.harmless.insert(scope);
+            }
+        }
+        proof
     }
 
     fn prove(&mut self, places: &Places, suspicion: &Suspicion, judges: Judges) -> Proof {

@@ -14,6 +14,8 @@ use crate::rules::{
     EnumNarrowed, Listing, RequiredAdded, Retyping, TypeChanged,
 };
 
+const STEPS_PER_CONDITION: usize = 4;
+
 /// Suspects each condition of `after` that `before` lacks, unless the walk below covers it.
 pub fn conditions<'a>(
     walk: &mut Walk<'a>,
@@ -21,13 +23,16 @@ pub fn conditions<'a>(
     (after, new): (Node<'a>, Node<'a>),
     path: &Path,
 ) {
+    let (earlier, later) = (before.conditions(), after.conditions());
+    if !walk.spend(STEPS_PER_CONDITION * (earlier.len() + later.len())) {
+        return;
+    }
     loosened::conditions(walk, before, after, path);
     guarded::marks(walk, before, after, path);
-    let earlier = before.conditions();
     let documents = is_free_form(before).then_some(Documents::Valid);
     let known: HashSet<_> = earlier.iter().map(|condition| condition.digest()).collect();
 
-    for condition in after.conditions().into_iter().filter(|condition| !known.contains(condition.digest())) {
+    for condition in later.into_iter().filter(|condition| !known.contains(condition.digest())) {
         if is_walked_below(condition.term(), before, after) {
             continue;
         }

@@ -14,6 +14,9 @@ pub fn conditions<'a>(walk: &mut Walk<'a>, before: Node<'a>, after: Node<'a>, pa
     let (earlier, later) = (before.conditions(), after.conditions());
     let arrived = without(&later, &earlier);
     for lost in without(&earlier, &later).into_iter().filter(|&lost| is_news(lost, before, after)) {
+        if !walk.spend(arrived.len()) {
+            return;
+        }
         let successors: Vec<Node> = arrived.iter().copied().filter(|&new| is_same_sort(new, lost)).collect();
         let loosened = ConstraintLoosened::Condition {
             before: demand(lost),

@@ -1,5 +1,6 @@
 //! The keys of two objects: those that stay, go and come, and what each version makes of keys it does not declare.
 
+use std::cell::LazyCell;
 use std::collections::VecDeque;
 
 use foldhash::HashSet;
@@ -17,6 +18,8 @@ pub fn objects<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, position: 
     let here = Path::default();
     conditions(walk, (old, old), (new, position), &here);
     let mut regexes = Regexes::default();
+    let (was_closed, is_now_closed) = (is_closed(old), is_closed(new));
+    let (was_free_form, forbidden) = (is_free_form(old), LazyCell::new(|| named_keys(new)));
     let mut declared = None;
     for before in old.fields().iter().filter(|field| field.is_on(Side::Input)) {
         let (path, value) = (here.field(&before.name), old.at(before.shape));
@@ -31,7 +34,7 @@ pub fn objects<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, position: 
             None if let Some(values) = undeclared(new, &before.name, &mut regexes, walk) => {
                 walk.values(value, values, &path)
             }
-            None if is_closed(new) || forbids(new, &before.name) => {
+            None if is_now_closed || forbidden.contains(before.name.as_str()) => {
                 report_gone(walk, before, old, Some(Suspicion::of(value, [])), &here)
             }
             // It may live on in a condition, or in another variant.
@@ -50,10 +53,11 @@ pub fn objects<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, position: 
             .for_each(|change| walk.report(&path, change));
         match undeclared(old, &after.name, &mut regexes, walk) {
             Some(values) => walk.values(values, value, &path),
-            None if is_closed(old) => {}
-            None => newly_declared(walk, old, value, path),
+            None if was_closed => {}
+            None => newly_declared(walk, was_free_form, value, path),
         }
     }
+    walk.spend(declared.map_or(0, |keys| keys.len()));
     for (pattern, values) in &new.shape().others {
         if let Some(before) = counterpart(old, new, pattern.as_ref()) {
             walk.values(before, new.at(*values), &here.child(Segment::Values));
@@ -78,15 +82,15 @@ pub fn report_gone<'a>(
     walk.report(&path.field(&field.name), sighting);
 }
 
-/// A key that `old` let through unchecked. To those who never set it, that matters only if it can be nothing but null.
-fn newly_declared<'a>(walk: &mut Walk<'a>, old: Node, value: Node<'a>, path: Path) {
+/// A key that was let through unchecked. To those who never set it, that matters only if it can be nothing but null.
+fn newly_declared<'a>(walk: &mut Walk<'a>, was_free_form: bool, value: Node<'a>, path: Path) {
     let narrowed = |value: Node| {
         let declared = TypeChanged::from(Retyping::NewlyDeclared(value.to_string()));
         let suspicion =
             Suspicion { given: None, documents: Some(Documents::Valid), ..Suspicion::of(value, [value]) };
         Sighting::of(declared).suspecting(suspicion)
     };
-    if walk.versions.documents == Documents::Valid || is_free_form(old) {
+    if walk.versions.documents == Documents::Valid || was_free_form {
         return walk.report(&path, narrowed(value));
     }
     let mut seen = HashSet::default();
@@ -94,18 +98,20 @@ fn newly_declared<'a>(walk: &mut Walk<'a>, old: Node, value: Node<'a>, path: Pat
     while let Some((path, value)) = queue.pop_front() {
         if *value.kind() == Kind::Null {
             walk.report(&path, narrowed(value));
-        } else if seen.insert(value.id) {
+        } else if seen.insert(value.id) && walk.spend(value.fields().len() * (1 + path.len())) {
             queue.extend(value.fields().iter().map(|field| (path.field(&field.name), value.at(field.shape))));
         }
     }
 }
 
 /// The shape that an object gives to a key that it does not declare.
-fn undeclared<'a>(object: Node<'a>, key: &str, regexes: &mut Regexes, walk: &Walk) -> Option<Node<'a>> {
+fn undeclared<'a>(object: Node<'a>, key: &str, regexes: &mut Regexes, walk: &mut Walk) -> Option<Node<'a>> {
     let others = &object.shape().others;
-    let matching = others.iter().find(|(pattern, _)| {
-        pattern.as_ref().is_some_and(|pattern| regexes.matches(pattern, key) == Some(true))
-    });
+    let mut matches = |pattern: &Name| {
+        walk.spend(1 + key.len() + regexes.take_growth().0) && regexes.matches(pattern, key) == Some(true)
+    };
+    let matching = others.iter().find(|(pattern, _)| pattern.as_ref().is_some_and(&mut matches));
+    walk.spend(regexes.take_growth().0);
     let values = object.at(matching.or_else(|| others.iter().find(|(pattern, _)| pattern.is_none()))?.1);
     // Where unknown keys are ignored, allowing them in so many words is no different from saying nothing.
     (*values.kind() != Kind::Any || !walk.versions.new.semantics.ignores_unknown_keys()).then_some(values)
@@ -141,9 +147,10 @@ pub fn is_free_form(object: Node) -> bool {
         && object.declared_keys().is_empty()
 }
 
-fn forbids(object: Node, key: &str) -> bool {
-    object
-        .conditions()
-        .iter()
-        .any(|condition| matches!(condition.term(), Term::Property(name, _) if name == key))
+/// A key that is among these and is no field can have no value.
+fn named_keys(object: Node<'_>) -> HashSet<&str> {
+    let terms = object.conditions().into_iter().map(Node::term);
+    terms
+        .filter_map(|term| if let Term::Property(name, _) = term { Some(name.as_str()) } else { None })
+        .collect()
 }

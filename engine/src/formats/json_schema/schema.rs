@@ -38,8 +38,11 @@ pub fn read(document: &Document) -> Result<Schema, ReadError> {
         not_checked.push(NotChecked::UnusedFiles { count: unused.len(), first: first.into() });
     }
     let library = Library::new(document.json(), draft.unwrap_or(implied_draft), !outside.is_empty());
+    let mut view = View::new(true);
+    let input = Some(view.shape_of(term, &mut shapes));
+    not_checked.extend(view.gap());
     let entity = Entity {
-        input: Some(View::new(true).shape_of(term, &mut shapes)),
+        input,
         deprecation: (root["deprecated"] == true).then(Default::default),
         validator: Some(Box::new(library)),
         ..Entity::default()

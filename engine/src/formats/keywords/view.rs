@@ -8,13 +8,18 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::model::{
-    Access, Field, Immutability, JsonType, Kind, Marks, Name, Presence, Scalar, Shape, ShapeId,
+    Access, Field, Immutability, JsonType, Kind, Marks, Name, NotChecked, Presence, Scalar, Shape, ShapeId,
     ShapesBuilder, Term, Terms, Types,
 };
 
 /// Unions multiply under `allOf`. Past these limits they stay terms, and findings within them are less exactly placed.
 const MAX_ALTERNATIVES: usize = 2000;
 const MAX_WORK: usize = 20_000_000;
+/// References multiply too, so a schema gets this many shapes and fields, and some more for each of its terms.
+const SPARE_PARTS: usize = 200_000;
+const PARTS_PER_TERM: usize = 10;
+const CUT_SHORT: &str = "Part of the schema is past the limit of 2000 alternatives in one place, or past that of \
+    200000 further shapes for the ways in which its definitions combine. What is refused there is found, and no other change.";
 
 pub struct View {
     /// Whether `anyOf` and `oneOf` may describe shapes, as opposed to only adding conditions.
@@ -22,14 +27,29 @@ pub struct View {
     positions: HashMap<Vec<ShapeId>, ShapeId>,
     pending: Vec<(ShapeId, Vec<ShapeId>)>,
     work: usize,
+    parts_left: usize,
+    is_cut_short: bool,
 }
 
 impl View {
     pub fn new(has_unions: bool) -> Self {
-        Self { has_unions, positions: HashMap::default(), pending: Vec::new(), work: 0 }
+        Self {
+            has_unions,
+            positions: HashMap::default(),
+            pending: Vec::new(),
+            work: 0,
+            parts_left: 0,
+            is_cut_short: false,
+        }
+    }
+
+    /// What the shapes so far leave out.
+    pub fn gap(&self) -> Option<NotChecked> {
+        self.is_cut_short.then_some(NotChecked::BlindSpot(CUT_SHORT))
     }
 
     pub fn shape_of(&mut self, term: ShapeId, shapes: &mut ShapesBuilder) -> ShapeId {
+        self.parts_left = SPARE_PARTS + PARTS_PER_TERM * shapes.count();
         let root = self.position(vec![term], shapes);
         while let Some((id, terms)) = self.pending.pop() {
             let shape = self.shape(terms, shapes);
@@ -49,11 +69,17 @@ impl View {
 
     fn shape(&mut self, terms: Vec<ShapeId>, shapes: &mut ShapesBuilder) -> Shape {
         let accepts = Some(shapes.all(terms.clone()));
-        if self.work > MAX_WORK {
+        if self.work > MAX_WORK || self.parts_left == 0 {
+            self.is_cut_short = true;
             return Shape { accepts, ..Kind::Any.into() };
         }
         let mut alternatives = Vec::new();
         for atoms in self.branches(&terms, shapes) {
+            self.parts_left = self.parts_left.saturating_sub(1 + atoms.len());
+            if self.parts_left == 0 {
+                self.is_cut_short = true;
+                return Shape { accepts, ..Kind::Any.into() };
+            }
             alternatives.extend(self.by_type(&atoms, shapes));
         }
         match <[Shape; 1]>::try_from(alternatives) {
@@ -102,7 +128,10 @@ impl View {
                         atoms.iter().copied().filter(|&atom| atom != union).chain([option]).collect();
                     (shapes.conjuncts(&kept), [opened.as_slice(), &[union]].concat())
                 })),
-                None => done.push(atoms),
+                None => {
+                    self.is_cut_short |= union.is_some();
+                    done.push(atoms);
+                }
             }
         }
         done

@@ -1,5 +1,6 @@
 //! Arrays: each demand for some item is given a position, and each position is then a smaller question.
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use super::evaluate::identity;
@@ -19,7 +20,7 @@ struct Demand {
 
 struct Wanted<'t> {
     sizes: Sizes,
-    /// Claims on one position, and on all positions from one on.
+    /// Claims on one position, in its order, and on all positions from one on.
     at: Vec<(usize, Claim)>,
     from: Vec<(usize, Claim)>,
     /// Positions from here on are all alike.
@@ -33,7 +34,8 @@ struct Wanted<'t> {
 
 impl Wanted<'_> {
     fn claims_at(&self, position: usize, placed: &[(usize, Demand)]) -> Vec<Claim> {
-        let own = self.at.iter().filter(|(at, _)| *at == position);
+        let first = self.at.partition_point(|(at, _)| *at < position);
+        let own = self.at[first..].iter().take_while(|(at, _)| *at == position);
         let shared = self.from.iter().filter(|(from, _)| *from <= position);
         let demanded = placed.iter().filter(|(at, _)| *at == position).map(|(_, demand)| demand.claim);
         own.chain(shared).map(|&(_, claim)| claim).chain(demanded).collect()
@@ -52,12 +54,8 @@ impl Solver {
             unique: vec![],
             repeated: vec![],
         };
-        let mut claims_seen = Vec::new();
-        for &(claim, term) in atoms {
-            if claims_seen.contains(&claim.term) {
-                continue;
-            }
-            claims_seen.push(claim.term);
+        let mut seen = HashSet::default();
+        for &(claim, term) in atoms.iter().filter(|(claim, _)| seen.insert(claim.term)) {
             wanted.sizes.narrow(term, claim.holds);
             match (term, claim.holds) {
                 (Term::Item(position, item), holds) => {
@@ -90,6 +88,7 @@ impl Solver {
                 _ => {}
             }
         }
+        wanted.at.sort_by_key(|&(position, _)| position);
         // Items that differ in some keys also differ in more keys, and as a whole.
         let implies = |unique: &[Name], other: &[Name]| {
             other.is_empty() || !unique.is_empty() && unique.iter().all(|key| other.contains(key))
@@ -131,14 +130,13 @@ impl Solver {
 
     /// Settles the length and, if two items must be equal, which two.
     fn lay_out(&mut self, wanted: &Wanted, placed: &[(usize, Demand)], used: usize) -> Answer {
-        let twins: Vec<Option<(usize, usize)>> = match wanted.repeated.len() {
-            0 => vec![None],
-            _ => (1..wanted.tail.max(used) + 2)
-                .flat_map(|second| (0..second).map(move |first| Some((first, second))))
-                .collect(),
-        };
+        let seconds = if wanted.repeated.is_empty() { 0..0 } else { 1..wanted.tail.max(used) + 2 };
+        let twins = seconds.flat_map(|second| (0..second).map(move |first| Some((first, second))));
         let mut answer = Answer::Impossible;
-        for twins in twins {
+        for twins in twins.chain(wanted.repeated.is_empty().then_some(None)) {
+            if !self.spend(1) {
+                return Answer::OUT_OF_REACH;
+            }
             let length =
                 wanted.sizes.min.max(used as u64).max(twins.map_or(0, |(_, second)| second as u64 + 1));
             let attempt = match length {

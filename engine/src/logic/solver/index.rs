@@ -19,6 +19,13 @@ pub struct Indexes {
     variants: HashMap<TermId, Option<Rc<Variants>>>,
 }
 
+impl Indexes {
+    /// Whether a conjunction that has an index is about `key`.
+    pub fn declares(&self, id: TermId, key: &Name) -> bool {
+        matches!(self.fields.get(&id), Some(Some(fields)) if fields.values.contains_key(key))
+    }
+}
+
 /// The parts of a conjunction.
 #[derive(Default)]
 pub struct Fields {

@@ -6,6 +6,7 @@
 mod arrays;
 mod choices;
 mod computed;
+mod declarations;
 mod evaluate;
 mod index;
 mod numbers;
@@ -237,6 +238,7 @@ impl Solver {
     }
 
     fn solve(&mut self, mut claims: Vec<Claim>) -> Answer {
+        self.spend(claims.len());
         claims.sort_unstable();
         claims.dedup();
         let question = (self.documents, claims);
@@ -315,10 +317,9 @@ impl Solver {
 
     /// Pays for what automata have grown by.
     fn pay_for_automata(&mut self) -> bool {
-        const BYTES_PER_STEP: usize = 32;
-        let (bytes, limit) = self.regexes.take_growth();
+        let (steps, limit) = self.regexes.take_growth();
         self.cut = self.cut.or(limit);
-        self.spend(bytes / BYTES_PER_STEP)
+        self.spend(steps)
     }
 
     /// Runs `work` one level down, unless the stack or the budget forbids it.

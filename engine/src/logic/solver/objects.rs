@@ -139,12 +139,18 @@ impl Solver {
             Term::Matching(_, value) | Term::Others { value, .. } => (None, Some(claim.on(*value))),
             _ => (None, None),
         };
+        if on_value.is_some_and(|on_value| self.is_ruled_out(wanted, demand, on_value)) {
+            return Answer::Impossible;
+        }
         let (fresh, is_exhaustive) = self.fresh_keys(wanted, &present, on_key);
         let unnamed = present.keys().filter(|key| !wanted.named.contains_key(key.as_str())).cloned();
         let candidates: Vec<Name> = unnamed.chain(fresh).chain(wanted.named.keys().cloned()).collect();
 
         let mut answer = Answer::Impossible;
         for key in candidates {
+            if !self.spend(1 + present.len() / KEYS_PER_STEP) {
+                return Answer::OUT_OF_REACH;
+            }
             let fits = match on_key {
                 Some(claim) => self.meets(claim, &key.as_str().into()),
                 None => self.governs(demand, &key),
@@ -172,8 +178,30 @@ impl Solver {
         answer
     }
 
+    /// Whether a rule about the very keys of a demand leaves no value for it, which spares looking for a key.
+    fn is_ruled_out(&mut self, wanted: &Wanted, demand: &Term<TermId>, on_value: Claim) -> bool {
+        wanted.rules.iter().any(|&(claim, rule)| {
+            let value = match (rule, demand) {
+                (Term::Matching(own, value), Term::Matching(other, _)) if own == other => value,
+                (
+                    Term::Others { names, patterns, value },
+                    Term::Others { names: other, patterns: more, .. },
+                ) if patterns == more && names.iter().all(|name| other.binary_search(name).is_ok()) => {
+                    self.spend(names.len() / KEYS_PER_STEP);
+                    value
+                }
+                _ => return false,
+            };
+            self.solve(vec![claim.on(*value), on_value]) == Answer::Impossible
+        })
+    }
+
     /// An unused key from each region, and whether those are all the regions.
     fn fresh_keys(&mut self, wanted: &Wanted, present: &Present, also: Option<Claim>) -> (Vec<Name>, bool) {
+        let is_closed = |(_, rule): &Atom| matches!(rule, Term::Others { patterns, value, .. } if patterns.is_empty() && self.get(*value).is_false());
+        if wanted.rules.iter().any(is_closed) {
+            return (Vec::new(), true);
+        }
         let taken = wanted.named.keys().chain(present.keys()).map(Name::as_str).chain([""]);
         let taken = self.term(Term::Values(taken.map(Value::from).collect()));
         let mut claims = vec![

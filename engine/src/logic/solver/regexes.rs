@@ -20,6 +20,7 @@ const MAX_BYTES: usize = MAX_MIB * MIB;
 const TOO_LARGE: Exhausted = Exhausted::Fixed { most: MAX_MIB, of: "MiB for the automaton of one pattern" };
 /// All automata are dropped once they take more than this together.
 const MAX_KEPT_BYTES: usize = 32 * MIB;
+const BYTES_PER_STEP: usize = 32;
 
 #[derive(Default)]
 pub struct Regexes {
@@ -60,9 +61,9 @@ impl Regexes {
         }
     }
 
-    /// The bytes that automata have grown by since the last call, and the limit if one could not.
-    pub(super) fn take_growth(&mut self) -> (usize, Option<Exhausted>) {
-        (mem::take(&mut self.grown), self.limit_met.take())
+    /// The steps that automata have taken to grow since the last call, and the limit if one could not.
+    pub fn take_growth(&mut self) -> (usize, Option<Exhausted>) {
+        (mem::take(&mut self.grown) / BYTES_PER_STEP, self.limit_met.take())
     }
 
     pub(super) fn compile(&mut self, pattern: &str) -> Option<usize> {

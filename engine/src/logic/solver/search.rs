@@ -175,7 +175,12 @@ impl Solver {
 
     fn decide(&mut self, mut branch: Branch) -> Answer {
         let built = self.build(&branch);
-        let Some(value) = built.value() else { return Answer::Impossible };
+        let Some(value) = built.value() else {
+            return match self.declaration(&branch.atoms, &branch.choices) {
+                Some(claims) => self.extend(branch, &claims),
+                None => Answer::Impossible,
+            };
+        };
 
         // For each side, the choices that the value fails, by index and with the options still open.
         let mut failed = [Vec::new(), Vec::new()];

@@ -11,7 +11,7 @@ use super::hit::Hit;
 use super::tally::Tally;
 use crate::apply::{EntityChanges, Upgrade, relocate};
 use crate::budget::Budget;
-use crate::changes::{Cause, Note};
+use crate::changes::Note;
 use crate::documents::{Data, Form, Found, Instance, Role, Tree, Usage, intended, member_node};
 use crate::model::{Fact, Field, Immutability, Kind, Name, Node, Path, Schema, Segment, Severity, Side};
 use crate::rules::{BudgetExhausted, ImmutableValueChanged};
@@ -72,7 +72,7 @@ pub fn compare(
     walk.value(ends, Context { mark: None, field: None, is_sure: true, defaults_deep: 0 });
     // Items may have been paired wrongly by then.
     if let Err(limit) = budget.spend(0) {
-        return tally.add_cause(Cause::of_entity(changes.id, BudgetExhausted(limit)));
+        return tally.add(changes, after, Hit::own(BudgetExhausted(limit), after.role.into(), Path::ROOT));
     }
     for Difference { place, severity, note, earlier, later } in walk.differences {
         let Some(severity) = severity else {

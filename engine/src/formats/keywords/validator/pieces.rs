@@ -144,12 +144,15 @@ impl<'s, R: References<'s>> Cutter<'s, '_, R> {
         json!({self.follow: address(*number)})
     }
 
-    /// The errors of a piece are held all at once, so whatever makes many or large ones is a piece of its own.
+    /// The errors of a piece are held all at once, so whatever makes many or large ones is a piece of its own. So is a
+    /// schema that looks at what its parts evaluate, for which the crate compiles those parts a second time.
     fn subschema(&mut self, schema: &'s Value) -> Value {
-        let stands_alone =
-            ["anyOf", "oneOf", "patternProperties"].iter().any(|key| schema.get(key).is_some())
-                || bulk(schema) > BULKY
-                || self.numbers.contains_key(&ptr::from_ref(schema));
+        let stands_alone = ["anyOf", "oneOf", "patternProperties"]
+            .iter()
+            .chain(&UNEVALUATED)
+            .any(|key| schema.get(key).is_some())
+            || bulk(schema) > BULKY
+            || self.numbers.contains_key(&ptr::from_ref(schema));
         if stands_alone && schema.is_object() { self.link_to(schema) } else { self.copy(schema) }
     }
 

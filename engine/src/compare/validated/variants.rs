@@ -1,0 +1,140 @@
+//! Which new alternative continues an old one.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::compare::moves::overlap;
+use crate::compare::unions::SAME_VARIANT;
+use crate::model::{Digest, Field, Kind, Node, Term};
+
+/// A field, with the constant or pattern that it must fit.
+type Tag<'a> = (&'a Field, Node<'a>);
+
+/// An alternative, with the fields that may tell it from the others.
+pub struct Variant<'a> {
+    node: Node<'a>,
+    /// In the order of their names.
+    tags: Vec<Tag<'a>>,
+    conditions: HashSet<&'a Digest>,
+}
+
+impl<'a> Variant<'a> {
+    pub fn new(node: Node<'a>) -> Self {
+        let is_tag = |condition: &Node| match condition.term() {
+            Term::Values(values) => values.len() == 1,
+            term => matches!(term, Term::Pattern(_)),
+        };
+        let tag =
+            |field: &'a Field| Some((field, node.at(field.shape).conditions().into_iter().rfind(is_tag)?));
+        let conditions = node.conditions().into_iter().map(Node::digest).collect();
+        Self { node, tags: node.fields().iter().filter_map(tag).collect(), conditions }
+    }
+
+    /// The steps that it takes to hold it against another.
+    pub fn size(&self) -> usize {
+        1 + self.conditions.len() / 2
+    }
+
+    fn tag_against(&self, other: &Self) -> Option<Tag<'a>> {
+        let differs = |(field, tag): &Tag| {
+            let same = other.tags.binary_search_by_key(&&field.name, |(theirs, _)| &theirs.name);
+            same.is_ok_and(|index| !tag.same_content(other.tags[index].1))
+        };
+        self.tags.iter().copied().find(differs)
+    }
+
+    fn likeness(&self, other: &Self) -> impl Ord + use<> {
+        let overlap_percent = (overlap(self.node, other.node) * 100.0) as u8;
+        let shared = self.conditions.intersection(&other.conditions).count();
+        (self.tag_against(other).is_none(), overlap_percent, shared)
+    }
+}
+
+/// The new alternatives at one place.
+pub struct Variants<'a> {
+    all: Vec<Variant<'a>>,
+    /// The position of each in `all`.
+    everyone: Vec<usize>,
+    /// For each field that is a tag in every object, the positions of those that have each constant.
+    by_tag: HashMap<&'a str, HashMap<&'a Digest, Vec<usize>>>,
+    objects: usize,
+    anything: Option<Node<'a>>,
+    old: HashSet<&'a Digest>,
+    /// A sole old object needs no likeness to be continued by another.
+    had_one_object: bool,
+}
+
+impl<'a> Variants<'a> {
+    pub fn new(olds: &[Node<'a>], news: &[Node<'a>]) -> Self {
+        let count_objects = |nodes: &[Node]| nodes.iter().filter(|node| node.is_object()).count();
+        let (objects, had_one_object) = (count_objects(news), count_objects(olds) <= 1);
+        let all: Vec<Variant> = news.iter().copied().map(Variant::new).collect();
+        let mut by_tag: HashMap<_, HashMap<_, Vec<_>>> = HashMap::default();
+        for (position, variant) in all.iter().enumerate().filter(|_| !had_one_object) {
+            for (field, tag) in &variant.tags {
+                by_tag
+                    .entry(field.name.as_str())
+                    .or_default()
+                    .entry(tag.digest())
+                    .or_default()
+                    .push(position);
+            }
+        }
+        by_tag
+            .retain(|_, tagged| tagged.len() > 1 && tagged.values().map(Vec::len).sum::<usize>() == objects);
+        Self {
+            everyone: (0..all.len()).collect(),
+            all,
+            by_tag,
+            objects,
+            anything: news.iter().copied().find(|node| *node.kind() == Kind::Any),
+            old: olds.iter().map(|node| node.digest()).collect(),
+            had_one_object,
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        self.all.iter().map(Variant::size).sum()
+    }
+
+    pub fn has_objects(&self) -> bool {
+        self.objects > 0
+    }
+
+    pub fn is_new(&self, alternative: Node) -> bool {
+        !self.old.contains(alternative.digest())
+    }
+
+    /// The positions of those that may continue `before`.
+    pub fn open_to(&self, before: &Variant) -> &[usize] {
+        let sharing = |(field, tag): &Tag| {
+            Some(self.by_tag.get(field.name.as_str())?.get(tag.digest()).map_or(&[][..], Vec::as_slice))
+        };
+        before.tags.iter().filter_map(sharing).min_by_key(|sharing| sharing.len()).unwrap_or(&self.everyone)
+    }
+
+    /// The one among `rivals` that continues `before`.
+    pub fn partner(&self, before: &Variant, rivals: &[usize]) -> Option<Node<'a>> {
+        let is_named_by_tag = rivals.len() == 1 && self.objects > 1;
+        let same_sort = |after: &&Variant| match (before.node.kind(), after.node.kind()) {
+            (Kind::Object(_), Kind::Object(_)) => {
+                self.had_one_object
+                    || before.tag_against(after).is_none()
+                        && self.is_new(after.node)
+                        && (is_named_by_tag || overlap(before.node, after.node) >= SAME_VARIANT)
+            }
+            (Kind::Any, _) | (Kind::List(_), Kind::List(_)) | (Kind::Null, Kind::Null) => true,
+            _ => {
+                before.node.scalar().is_some() && before.node.scalar() == after.node.scalar()
+                    || before.node.is_number() && after.node.is_number()
+            }
+        };
+        let rivals = rivals.iter().map(|&position| &self.all[position]);
+        let best = rivals.filter(same_sort).rev().max_by_key(|after| before.likeness(after));
+        best.map(|after| after.node).or(self.anything)
+    }
+
+    /// A tag of `before` that one of these does not share.
+    pub fn tag_against(&self, before: &Variant<'a>) -> Option<Tag<'a>> {
+        self.all.iter().find_map(|after| before.tag_against(after))
+    }
+}
