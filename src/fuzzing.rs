@@ -6,11 +6,11 @@ use std::sync::LazyLock;
 
 use bytes::Bytes;
 use clap::ValueEnum;
-use schemagate_engine::annotations::{Annotations, Attached, annotate};
-use schemagate_engine::budget::Budget;
+use schemagate_engine::annotations::{Annotations, Attached, Folders, Listing, annotate};
+use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::formats::{self, Format, Hints, PROJECTS, Source};
 use schemagate_engine::model::{Path, Platform, Schema};
-use schemagate_engine::read::File;
+use schemagate_engine::read::{File, InputError};
 use schemagate_engine::report::Report;
 use schemagate_engine::use_cases::SchemaPair;
 use schemagate_engine::version::{Constraint, Scheme};
@@ -129,8 +129,23 @@ pub fn modules(input: &[u8]) {
     }
 }
 
+/// A module whose one package is this file.
+struct GoModule<'t>(&'t [u8]);
+
+impl Folders for GoModule<'_> {
+    fn list(&self, folder: &str) -> Result<Listing, InputError> {
+        let files = [File::new("go.mod", "module example.com/m"), File::new("main.go", self.0.to_vec())];
+        Ok(Listing { files: if folder.is_empty() { files.into() } else { Vec::new() }, ..Listing::default() })
+    }
+}
+
 /// Annotations, or a file that they are imported from.
 pub fn annotations(input: &[u8]) {
+    if input.starts_with(b"package ") {
+        let (_, schema) = example!("provider-source/orchard.json");
+        let budget = Budget::new(Limits { max_steps: 1_000_000, ..Limits::DEFAULT });
+        return drop(Annotations::from_source(&GoModule(input), &schema, &budget));
+    }
     let new = &UPGRADES[0].new;
     let (_, old) = example!("fork-upgrade/orchard-1.26.0.json");
     if let Ok(annotations) = Annotations::read(input, &old, &Budget::default()) {

@@ -41,8 +41,8 @@ pub async fn list_annotations(registry: Registry, reference: Reference) -> Resul
 
 /// Attach annotations
 ///
-/// The body is a file of annotations, a Terraform plan, AzureRM's release file or a bridged Pulumi schema. Only the
-/// facts are kept, in place of those that this source gave before.
+/// The body is a file of annotations, a tar archive of the provider's Go source, a Terraform plan, AzureRM's release
+/// file or a bridged Pulumi schema. Only the facts are kept, in place of those that this source gave before.
 #[utoipa::path(
     put, path = "/v1/subjects/{namespace}/{name}/versions/{version}/annotations/{source}", tag = "annotations",
     params(SubjectPath, VersionPath, SourcePath),

@@ -5,19 +5,22 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Method;
-use schemagate_engine::budget::{Budget, Limits};
+use schemagate_engine::annotations::Attached;
+use schemagate_engine::budget::Limits;
+use schemagate_engine::use_cases::Catalog;
 
 use super::client::{Server, version_path};
 use super::fetching::Fetching;
 use super::operand::{FileOptions, Operand, read_annotations};
 use super::terminal;
+use crate::progress;
 use crate::render::Inert;
 
 #[derive(clap::Args)]
 pub struct Annotate {
     /// namespace/name@version to attach the facts to, or a schema file to print them for
     schema: Operand,
-    /// A file of annotations, a plan, AzureRM's release file or a bridged Pulumi schema
+    /// The provider's Go source as a directory or an archive, a file of annotations, a plan, AzureRM's release file or a bridged Pulumi schema
     #[arg(required_unless_present = "remove")]
     file: Option<PathBuf>,
     /// The name to keep the facts under [default: the file's]
@@ -37,13 +40,23 @@ pub struct Annotate {
 impl Annotate {
     pub async fn run(self, limits: Limits) -> Result<()> {
         let Self { schema, file, source, options, fetching, server, .. } = self;
-        let attached = match &file {
+        let attached = match file {
             Some(file) => {
-                let loaded = schema.load(&options, &[], &fetching.open(server.remote(limits))).await?;
-                Some(read_annotations(file, &loaded.schema, &Budget::new(limits))?)
+                let remote = server.remote(limits);
+                let loaded = schema.load(&options, &[], &fetching.open(remote)).await?;
+                Some(remote.run(move |budget| read_annotations(&file, &loaded.schema, budget)).await??)
             }
             None => None,
         };
+        if let Some(Attached { annotations, .. }) = &attached
+            && let Some((first, reason)) = annotations.unread.first_key_value()
+        {
+            let (unread, read) = (annotations.unread.len(), annotations.entities().count());
+            let total = unread + read;
+            progress::note(format_args!(
+                "warning: {unread} of {total} entities were not read, such as {first}: {reason}"
+            ));
+        }
         let reference = match (&schema, &attached) {
             (Operand::Stored(reference), _) => reference,
             (_, Some(attached)) => return terminal::print_json(&attached.annotations),

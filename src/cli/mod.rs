@@ -4,6 +4,7 @@ mod admin;
 mod annotate;
 mod bumps;
 mod capture;
+mod checkout;
 mod client;
 mod comment;
 mod compare;

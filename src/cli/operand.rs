@@ -14,6 +14,7 @@ use schemagate_engine::origin::{OriginError, Pin};
 use schemagate_engine::use_cases::{Catalog, Loaded, SchemaPair};
 use serde::Serialize;
 
+use super::checkout::Checkout;
 use super::fetching::{Fetcher, Fetching};
 use super::files;
 use super::git::Revision;
@@ -96,7 +97,7 @@ impl FileOptions {
 pub struct PairOptions {
     #[command(flatten)]
     files: FileOptions,
-    /// Facts about the old version: annotations, a plan, a release file or a bridged Pulumi schema
+    /// Facts about the old version: the provider's Go source, annotations, a plan, a release file or a bridged Pulumi schema
     #[arg(long, value_name = "FILE")]
     from_annotations: Vec<PathBuf>,
     /// The same for the new version
@@ -198,9 +199,17 @@ impl Operand {
     }
 }
 
-/// The facts in a file, under its name.
+/// The facts in a file, or in the directory of a provider's source, under its name.
 pub fn read_annotations(path: &Path, schema: &Schema, budget: &Budget) -> Result<Attached> {
-    let read = || anyhow::Ok(Annotations::read(&std::fs::read(path)?, schema, budget)?);
+    let read = || {
+        anyhow::Ok(if path.is_dir() {
+            Annotations::from_source(&Checkout(path), schema, budget)?
+        } else {
+            Annotations::read(&std::fs::read(path)?, schema, budget)?
+        })
+    };
     let annotations = read().with_context(|| format!("cannot take annotations from {}", path.display()))?;
-    Ok(Attached { source: path.file_name().unwrap_or_default().display().to_string(), annotations })
+    // `.` has no name of its own.
+    let named = if path.file_name().is_some() { path } else { &path.canonicalize()? };
+    Ok(Attached { source: named.file_name().unwrap_or_default().display().to_string(), annotations })
 }

@@ -26,6 +26,7 @@ mod module_routes;
 mod modules;
 mod one_answer;
 mod pooler;
+mod provider_source;
 mod publishing;
 mod pull_requests;
 mod release;

@@ -2,12 +2,13 @@
 
 use foldhash::HashMap;
 
+use super::go::Archive;
 use super::{Annotations, Facts};
 use crate::budget::Budget;
 use crate::documents::Text;
 use crate::formats::{Format, Hints, Source};
 use crate::model::{Access, Entity, EntityId, EntityKind, Fact, Member, Node, Path, Schema, Side};
-use crate::read::{self, Document, InputError};
+use crate::read::{self, Content, Document, InputError};
 
 /// Two resources are the same if this share of the inputs of one is found in the other.
 const SHARED_INPUTS: f32 = 0.7;
@@ -16,6 +17,12 @@ const MAX_DEPTH: usize = 6;
 
 pub fn read(bytes: &[u8], schema: &Schema, budget: &Budget) -> Result<Annotations, InputError> {
     let bytes = read::decompress(bytes, budget.limits)?;
+    if read::is_archive(&bytes)
+        && let Content::Tree(files) = Content::new(&bytes, budget)?
+        && let Some(archive) = Archive::of_source(files)
+    {
+        return Annotations::from_source(&archive, schema, budget);
+    }
     let hints = Hints::default();
     if let Ok(source) = Source::open(&bytes, &hints, budget) {
         let other = source.read().map_err(|error| InputError::at("the top level", error.to_string()))?;

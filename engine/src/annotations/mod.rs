@@ -1,7 +1,9 @@
-//! Facts about a version that its schema does not show: forced replacement, defaults and renames.
+//! Facts about a version that its schema does not show: forced replacement, defaults, allowed values and renames.
 
 mod apply;
+mod go;
 mod import;
+mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,6 +12,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use apply::annotate;
+pub use go::{Folders, Listing, is_source_file};
 
 use crate::budget::Budget;
 use crate::model::{EntityId, EntityKind, Path, Schema, Side};
@@ -30,10 +33,13 @@ pub struct Annotations {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub root: Option<Facts>,
+    /// The entities of which a provider's source told nothing, each with the reason.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub unread: BTreeMap<String, String>,
 }
 
 /// What is known of one entity. Paths are written as in reports, and may leave out `[*]`.
-#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Facts {
     /// A change to these forces replacement.
@@ -45,6 +51,12 @@ pub struct Facts {
     /// Null says that there is no default.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub defaults: BTreeMap<String, Value>,
+    /// The only values that an input, or each of its items, may have. Null says that it may have any.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub allowed: BTreeMap<String, Option<Vec<Value>>>,
+    /// The allowed values of these may be written in any case.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub any_case: BTreeSet<String>,
     /// The lists that leave nothing out. Of a path that is not listed, nothing is known otherwise.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub complete: BTreeSet<List>,
@@ -57,6 +69,16 @@ pub struct Facts {
     /// Earlier types of a resource, whose saved objects the provider takes over through a `moved` block.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub takes_state_of: BTreeSet<String>,
+    /// Why the entity is deprecated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub notice: Option<String>,
+    /// Why each of these attributes is deprecated.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub notices: BTreeMap<String, String>,
+    /// Each deprecated input, with the only other one that it conflicts with.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub successors: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
@@ -64,6 +86,7 @@ pub struct Facts {
 pub enum List {
     Immutable,
     Defaults,
+    Allowed,
 }
 
 /// Annotations under the name of where they came from.
@@ -75,7 +98,8 @@ pub struct Attached {
 }
 
 impl Annotations {
-    /// The facts that a file gives about `schema`: a file of annotations, a plan, or a schema that shows more.
+    /// The facts that a file gives about `schema`: a file of annotations, a plan, a schema that shows more, or an
+    /// archive of a provider's Go source.
     pub fn read(bytes: &[u8], schema: &Schema, budget: &Budget) -> Result<Self, InputError> {
         let annotations = import::read(bytes, schema, budget)?;
         for (id, facts) in annotations.entities() {
@@ -85,6 +109,11 @@ impl Annotations {
             return Err(InputError::at("the top level", "the file tells nothing about this version"));
         }
         Ok(annotations)
+    }
+
+    /// The facts that a provider's Go source gives about `schema`. Only the folders that it needs are listed.
+    pub fn from_source(folders: &dyn Folders, schema: &Schema, budget: &Budget) -> Result<Self, InputError> {
+        source::read(folders, schema, budget)
     }
 
     pub fn entities(&self) -> impl Iterator<Item = (EntityId, &Facts)> {
@@ -113,7 +142,9 @@ impl Facts {
             let is_there = !path.is_empty() && schema.has_attribute(entity, &path, sides);
             is_there.then_some(()).ok_or_else(|| format!("it has no {what} `{text}`"))
         };
-        let mut marked = self.immutable.iter().chain(&self.mutable).chain(self.defaults.keys()).peekable();
+        let marked = self.immutable.iter().chain(&self.mutable).chain(self.defaults.keys());
+        let successions = self.successors.iter().flat_map(|(deprecated, successor)| [deprecated, successor]);
+        let mut marked = marked.chain(self.allowed.keys()).chain(successions).peekable();
         if entity.validator.is_some() && (marked.peek().is_some() || !self.complete.is_empty()) {
             return Err(
                 "this format shows immutability and defaults itself, so only renames can be added".to_owned()
@@ -122,7 +153,11 @@ impl Facts {
         if let Some(both) = self.immutable.intersection(&self.mutable).next() {
             return Err(format!("`{both}` is listed as both immutable and mutable"));
         }
+        if let Some(unlisted) = self.any_case.iter().find(|path| !self.allowed.contains_key(*path)) {
+            return Err(format!("`{unlisted}` is in `any_case`, and not in `allowed`"));
+        }
         marked.try_for_each(|path| has(path, &[Side::Input]))?;
+        self.notices.keys().try_for_each(|path| has(path, &[Side::Input, Side::Output]))?;
         self.renamed
             .iter()
             .try_for_each(|(from, to)| fields_of(from).and(has(to, &[Side::Input, Side::Output])))

@@ -7,7 +7,9 @@ use crate::model::{
     Affects, Enforcement, EntityId, EntityKind, Field, Immutability, Node, Path, Platform, Presence, Schema,
     Severity, Side, Syntax,
 };
-use crate::rules::{AttributeRemoved, BecameReadOnly, ConstraintTightened, Detail, Rule, Upgrader};
+use crate::rules::{
+    AttributeRemoved, BecameReadOnly, ConstraintTightened, Detail, Mutability, Rule, Upgrader,
+};
 
 /// Where inputs and outputs are separate types, a field may leave one and stay in the other.
 pub fn tell_one_sided_removal(placed: &mut Placed, roots: &Roots) {
@@ -48,10 +50,15 @@ pub fn within_entity<'a>(mut placed: Placed<'a>, id: &EntityId, roots: &Roots) -
         }
         // That a literal needs every key is part of its no longer being a block.
         Detail::BecameRequired(_) if is_key_of_former_block(&placed.places.shortest, roots) => return None,
-        Detail::DefaultChanged(default) if default.may_replace && !is_replaceable => {
-            (default.may_replace, default.effect) = (false, None);
+        Detail::DefaultChanged(default) if default.mutability == Mutability::Immutable && !is_replaceable => {
+            (default.mutability, default.effect) = (Mutability::Unstated, None);
             placed.change.affects.remove(&Affects::Replacement);
             placed.change.echoes.clear();
+        }
+        Detail::DefaultChanged(default)
+            if id.kind != EntityKind::Resource && default.mutability != Mutability::Immutable =>
+        {
+            default.mutability = Mutability::Unstated;
         }
         _ => {}
     }

@@ -6,7 +6,8 @@ use crate::model::{Access, Effect, Fact, Field, Immutability, Name, Node, Presen
 use crate::rules::{
     AttributeAdded, AttributeRemoved, BecameImmutable, BecameMutable, BecameReadOnly, BecameRequired,
     BecameSensitive, BecameWriteOnly, ComputedRemoved, ConstraintTightened, DefaultChanged, Defaults,
-    Deprecated, Forbidden, OutputBecameOptional, RequiredAdded, RequirementRelaxed, SensitivityRemoved,
+    Deprecated, EnumNarrowed, EnumWidened, Forbidden, Listing, Mutability, OutputBecameOptional,
+    RequiredAdded, RequirementRelaxed, SensitivityRemoved,
 };
 
 type Check = for<'a> fn(&'a Field, &'a Field, Versions) -> Option<Sighting<'a>>;
@@ -19,6 +20,7 @@ pub fn changes<'a>(old: &'a Field, new: &'a Field, versions: Versions, side: Sid
             computed_removed,
             literal_only,
             default_changed,
+            allowed_values,
             immutability,
             sensitivity_removed,
             deprecated,
@@ -68,7 +70,7 @@ pub fn arrived<'a>(new: &Field, node: Node<'a>, versions: Versions, side: Side) 
                 defaults: Defaults::NewInput { r#type, default: default.to_string() },
                 severity: Severity::Warning,
                 effect: None,
-                may_replace: new.immutability.is_some(),
+                mutability: mutability(new, versions),
             })
         }
         _ => Sighting::of(AttributeAdded { r#type }),
@@ -130,8 +132,39 @@ fn default_changed<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Op
         defaults,
         severity,
         effect: Some(clause),
-        may_replace: new.immutability.is_some(),
+        mutability: mutability(new, versions),
     }))
+}
+
+fn mutability(new: &Field, versions: Versions) -> Mutability {
+    match new.immutability {
+        Some(_) => Mutability::Immutable,
+        None if new.known.immutability => Mutability::Mutable,
+        None if new.known.default && !versions.new.shows(Fact::Immutability) => Mutability::Unknown,
+        None => Mutability::Unstated,
+    }
+}
+
+fn allowed_values<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Sighting<'a>> {
+    if !old.known.allowed || old.allowed == new.allowed {
+        return None;
+    }
+    let is = new.allowed.as_deref()?;
+    let after = Listing::of(is.values());
+    let Some(was) = old.allowed.as_deref() else {
+        let (_, item) = versions.old.shapes.node(old.shape).innermost();
+        return Some(Sighting::of(EnumNarrowed::Introduced { before: item.to_string(), after }));
+    };
+    let before = Listing::of(was.values());
+    let lost = Listing::of(was.values().iter().filter(|value| !is.allows(value)));
+    let gained = Listing::of(is.values().iter().filter(|value| !was.allows(value)));
+    if !lost.is_empty() {
+        Some(Sighting::of(EnumNarrowed::Lost { lost, before, after, is_input: true }))
+    } else if was.ignores_case() && !is.ignores_case() {
+        Some(Sighting::of(EnumNarrowed::CaseMatters(after)))
+    } else {
+        (!gained.is_empty()).then(|| Sighting::of(EnumWidened { gained, before, after, is_input: true }))
+    }
 }
 
 fn immutability<'a>(old: &'a Field, new: &'a Field, versions: Versions) -> Option<Sighting<'a>> {

@@ -3,8 +3,8 @@
 use super::place::member_node;
 use super::{Data, Form, Instance, Role, Tree};
 use crate::model::{
-    Access, Bounds, Discriminator, Field, Kind, Mistype, Name, Node, Path, Presence, Reason, Refusal, Scalar,
-    Schema, Segment, Side, Syntax,
+    Access, Allowed, Bounds, Discriminator, Field, Kind, Mistype, Name, Node, Path, Presence, Reason,
+    Refusal, Scalar, Schema, Segment, Side, Syntax,
 };
 use crate::read::normalise_numbers;
 
@@ -227,5 +227,17 @@ impl Check {
             _ => self.value(value, node),
         }
         self.is_in_literal = was_in_literal;
+        if field.allowed.as_deref().is_some_and(|allowed| !is_allowed(value, allowed)) {
+            self.refuse(Reason::NotListed("the provider's list".to_owned()));
+        }
+    }
+}
+
+fn is_allowed(value: &Tree, allowed: &Allowed) -> bool {
+    match &value.data {
+        Data::Null | Data::Unknown(_) => true,
+        Data::Bool(_) | Data::Number(_) | Data::Text(_) => allowed.allows(&value.to_value()),
+        Data::List(items) => items.iter().all(|item| is_allowed(item, allowed)),
+        Data::Map(members) => members.iter().all(|(_, member)| is_allowed(member, allowed)),
     }
 }

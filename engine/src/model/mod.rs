@@ -2,6 +2,7 @@
 //!
 //! A schema is a set of entities, an entity has a shape on each side, and shapes form a graph.
 
+mod allowed;
 mod definition;
 mod entity;
 mod graph;
@@ -18,6 +19,7 @@ pub mod templated;
 mod term;
 mod validator;
 
+pub use allowed::Allowed;
 pub use definition::{ApiVersion, Fault, FaultKind, Mirror, Platform, Setting};
 pub use entity::{Call, Class, Entity, EntityId, EntityKind, Named, Side};
 pub use graph::{Digest, ShapeId, Shapes, ShapesBuilder};

@@ -20,6 +20,8 @@ pub enum Evidence {
     Releases(Vec<Hop>),
     Alias,
     DeprecationNotice,
+    /// It was deprecated, and the target was the only input that could not be set beside it.
+    Conflict,
     SameName,
     SameWords,
     SimilarNames,

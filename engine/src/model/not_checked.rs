@@ -11,6 +11,12 @@ pub enum NotChecked {
     BlindSpot(&'static str),
     /// Annotations from these sources fill some of the blind spots.
     Annotated(Vec<String>),
+    /// A provider's source told nothing of this many entities.
+    Unannotated {
+        source: String,
+        count: usize,
+        first: String,
+    },
     /// A bundle held this many documents that are no definitions.
     OtherDocuments(usize),
     ForeignTypes {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Name, Node, ShapeId, Side, Term};
+use super::{Allowed, Name, Node, Path, ShapeId, Side, Term};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Shape {
@@ -94,8 +94,12 @@ pub struct Field {
     pub immutability: Option<Immutability>,
     pub pinned: Pinned,
     pub default: Option<Box<Value>>,
+    /// What a validator that stands outside the schema allows it, or each of its items, to be.
+    pub allowed: Option<Box<Allowed>>,
     /// The deprecation notice, which may be empty.
     pub deprecation: Option<Name>,
+    /// The only input that it conflicts with, if it is deprecated and that one is not. Only the names count.
+    pub successor: Option<Box<Path>>,
     /// A bit for each level of the value, outermost first, that must be known before anything runs.
     pub literal_levels: u8,
     pub known: Known,
@@ -106,6 +110,7 @@ pub struct Field {
 pub struct Known {
     pub immutability: bool,
     pub default: bool,
+    pub allowed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -164,7 +169,9 @@ impl Field {
             immutability: None,
             pinned: Pinned::default(),
             default: None,
+            allowed: None,
             deprecation: None,
+            successor: None,
             literal_levels: 0,
             known: Known::default(),
         }

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
-pub use archive::pack as pack_archive;
+pub use archive::{is_archive, pack as pack_archive};
 pub use json::{Entries, Unique, normalise_numbers};
 pub use tidy::within_log;
 pub use yaml_stream::{YamlError, heed_cancellation, yaml_documents};

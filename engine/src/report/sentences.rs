@@ -92,6 +92,7 @@ pub fn evidence(evidence: &Evidence) -> String {
             format!("it moved {}", hops.join(", and "))
         }
         Evidence::Alias => "it lists the old name as an alias".to_owned(),
+        Evidence::Conflict => "the provider did not allow both to be set".to_owned(),
         Evidence::DeprecationNotice => "its deprecation notice names the target".to_owned(),
         Evidence::SameName => "it has the same name".to_owned(),
         Evidence::SameWords => "the paths are made of the same words".to_owned(),
@@ -124,6 +125,9 @@ pub fn not_checked(limit: &NotChecked) -> String {
             "Annotations from {} add some of that; a fact that only one version has is no change.",
             sources.join(", ")
         ),
+        NotChecked::Unannotated { source, count, first } => {
+            format!("Some entities could not be read from {source} ({count}, such as {first}).")
+        }
         NotChecked::OtherDocuments(count) => format!("Documents of other kinds were skipped: {count}."),
         NotChecked::ForeignTypes { count, first } => format!(
             "Types that the package does not define are compared by name only ({count}, such as {first})."

@@ -7,8 +7,17 @@ pub struct DefaultChanged {
     pub severity: Severity,
     /// What the format makes of a changed default.
     pub effect: Option<&'static str>,
-    /// The input is immutable.
-    pub may_replace: bool,
+    pub mutability: Mutability,
+}
+
+/// What a new value of the input does to an existing resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mutability {
+    Immutable,
+    Mutable,
+    /// Annotations give the default, and leave this open.
+    Unknown,
+    Unstated,
 }
 
 /// Each default is JSON text.
@@ -35,7 +44,10 @@ impl Definition for DefaultChanged {
     }
 
     fn affects(&self) -> &'static [Affects] {
-        if self.may_replace { &[Affects::Config, Affects::Replacement] } else { &[Affects::Config] }
+        match self.mutability {
+            Mutability::Immutable => &[Affects::Config, Affects::Replacement],
+            _ => &[Affects::Config],
+        }
     }
 
     fn meets(&self, encounter: Encounter) -> Option<Impact> {
@@ -65,8 +77,14 @@ impl Definition for DefaultChanged {
         if let Some(effect) = self.effect {
             wording = wording.because(effect);
         }
-        wording
-            .because_if(self.may_replace, "it is immutable, so resources that leave it out may be replaced")
+        match self.mutability {
+            Mutability::Immutable => {
+                wording.because("it is immutable, so resources that leave it out may be replaced")
+            }
+            Mutability::Mutable => wording.because("it is updated in place, so nothing is replaced"),
+            Mutability::Unknown => wording.because("whether a change to it forces replacement is not known"),
+            Mutability::Unstated => wording,
+        }
     }
 }
 

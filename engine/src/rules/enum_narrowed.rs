@@ -1,5 +1,5 @@
 use super::{Definition, Doc, Encounter, GivenValue, Impact, Listing, Nature, Wording};
-use crate::documents::Role;
+use crate::documents::{Role, Tree};
 use crate::model::{Affects, Enforcement, Invalidity, Reason, Severity, Side};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +10,8 @@ pub enum EnumNarrowed {
     Introduced { before: String, after: Listing },
     /// A validator lists values where this type stood.
     Listed { before: String, after: Listing },
+    /// These values were allowed in any case.
+    CaseMatters(Listing),
     /// A document holds no value of this enum, and no change explains that.
     Refused(String),
 }
@@ -61,6 +63,11 @@ impl Definition for EnumNarrowed {
             Self::Listed { before, after } => {
                 Wording::new(format!("now allows only {after}")).showing(before, after).fix(switch_to(after))
             }
+            Self::CaseMatters(after) => {
+                Wording::new(format!("allowed its values in any case and now allows only {after}"))
+                    .showing("any case", after)
+                    .fix(format!("Spell the value exactly as it is listed: {after}."))
+            }
             Self::Refused(r#type) => Wording::new(format!("is not a value of {type}")),
         }
     }
@@ -72,6 +79,7 @@ impl EnumNarrowed {
             // A stored copy is never put to the validator.
             return Impact::as_found_if(given.role == Role::Recorded && !given.fits(Side::Input));
         }
-        (self.severity().may_break() && given.value.is_unknown()).then_some(Impact::UNKNOWN_VALUE)
+        let is_unknown = given.value.is_unknown() || given.value.items().iter().any(Tree::is_unknown);
+        (self.severity().may_break() && is_unknown).then_some(Impact::UNKNOWN_VALUE)
     }
 }

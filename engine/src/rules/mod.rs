@@ -95,7 +95,7 @@ pub use conditionally_required::ConditionallyRequired;
 pub use constraint_loosened::ConstraintLoosened;
 pub use constraint_tightened::{Condition, ConstraintTightened};
 pub use constraints_unsatisfiable::ConstraintsUnsatisfiable;
-pub use default_changed::{DefaultChanged, Defaults};
+pub use default_changed::{DefaultChanged, Defaults, Mutability};
 pub use definition_changed::{DefinitionChanged, SettingChange};
 pub use deprecated::Deprecated;
 pub use document_unreadable::DocumentUnreadable;

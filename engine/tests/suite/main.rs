@@ -6,6 +6,7 @@ mod budget;
 mod cancelling;
 mod charts;
 mod evaluation;
+mod go_source;
 mod growth;
 mod migration;
 mod moves;

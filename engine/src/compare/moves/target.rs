@@ -18,6 +18,7 @@ const SAME_FORM: f32 = 0.8;
 /// What adds to, and takes from, the likeness of names in a target's score.
 const WEIGHT_OF_FIELDS: f32 = 0.5;
 const WEIGHT_OF_PLAIN_TYPE: f32 = 0.1;
+const WEIGHT_OF_CONFLICT: f32 = 1.0;
 const COST_OF_REWRAPPING: f32 = 0.02;
 const COST_OF_REORDERING: f32 = 0.05;
 const COST_OF_EACH_LEVEL: f32 = 0.05;
@@ -84,6 +85,7 @@ impl<'a> Search<'_, 'a> {
     /// The target, with its score.
     pub fn best(&self, candidates: &[&End<'a>]) -> Option<(f32, Found<'a>)> {
         self.declared(candidates)
+            .or_else(|| self.conflicting(candidates))
             .or_else(|| clear_winner(candidates.iter().filter_map(|to| self.inferred(to)).collect()))
             .or_else(|| self.retyped(candidates))
     }
@@ -113,6 +115,20 @@ impl<'a> Search<'_, 'a> {
         let fit = Fit::of(self.from.member.node, to.member.node)?;
         let evidence = vec![Evidence::DeprecationNotice, fit.evidence()];
         Some((f32::INFINITY, self.found(to, Confidence::Declared, evidence)?))
+    }
+
+    /// The only input that could not be set beside it. That may also be another way to the same end, so by itself it
+    /// makes no move sure.
+    fn conflicting(&self, candidates: &[&End<'a>]) -> Option<(f32, Found<'a>)> {
+        let successor = self.from.member.field.successor.as_deref()?;
+        let to = candidates.iter().find(|to| to.member.path.names() == successor.names())?;
+        let fit = Fit::of(self.from.member.node, to.member.node);
+        let (score, mut found) = self.inferred(to).or_else(|| {
+            let evidence = fit.iter().map(Fit::evidence).chain([to.history()]).collect();
+            Some((0.0, self.found(to, Confidence::Medium, evidence)?))
+        })?;
+        found.evidence.insert(0, Evidence::Conflict);
+        Some((score + WEIGHT_OF_CONFLICT, found))
     }
 
     fn inferred(&self, to: &End<'a>) -> Option<(f32, Found<'a>)> {

@@ -6,7 +6,7 @@ use super::Findings;
 use crate::changes::Change;
 use crate::model::templated::{is_truthy, value_at};
 use crate::model::{Path, Severity};
-use crate::rules::{DefaultChanged, Defaults, Rule};
+use crate::rules::{DefaultChanged, Defaults, Mutability, Rule};
 
 /// How the names of the keys end that say which build of an image is run.
 const IMAGE_VERSIONS: [&str; 4] = ["tag", "digest", "sha", "sha256"];
@@ -43,7 +43,12 @@ impl Findings<'_> {
         };
         self.report(
             path,
-            Change::new(DefaultChanged { defaults, severity, effect: Some(effect), may_replace: false }),
+            Change::new(DefaultChanged {
+                defaults,
+                severity,
+                effect: Some(effect),
+                mutability: Mutability::Unstated,
+            }),
         );
     }
 
