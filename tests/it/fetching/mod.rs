@@ -5,6 +5,7 @@ mod git;
 mod modules;
 mod oci;
 mod programs;
+mod provider_source;
 mod server;
 mod strangers;
 mod web;
