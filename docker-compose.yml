@@ -18,6 +18,23 @@ services:
     stop_grace_period: 20s
     restart: unless-stopped
 
+  # Publishes the releases of the upstreams in schemagate.toml. Start it with --profile sync.
+  sync:
+    profiles: [sync]
+    build: .
+    command: [sync, --config, /etc/schemagate.toml, --every, "${SCHEMAGATE_SYNC_EVERY:-1h}"]
+    environment:
+      # A server without tokens answers only as localhost, so this shares its network.
+      SCHEMAGATE_SERVER: http://127.0.0.1:8080
+      SCHEMAGATE_TOKEN: ${SCHEMAGATE_SYNC_TOKEN:-}
+      HOME: /tmp
+    network_mode: service:schemagate
+    volumes:
+      - { type: bind, source: ./schemagate.toml, target: /etc/schemagate.toml, read_only: true }
+    init: true
+    cap_drop: [ALL]
+    restart: unless-stopped
+
   database:
     image: postgres:17
     environment:

@@ -4,12 +4,13 @@
 import argparse
 
 from commands import charts, crds, json_schema, pulumi, states, terraform
+from consumers import consumers
 from harness import row
 from load import load
 from pull_request import bumps
 from service import catalogue, history, publishing, stored
 
-ALL = [terraform, json_schema, crds, charts, pulumi, states, bumps, stored, publishing, history, catalogue, load]
+ALL = [terraform, json_schema, crds, charts, pulumi, states, bumps, stored, publishing, history, catalogue, consumers, load]
 BY_NAME = {benchmark.__name__: benchmark for benchmark in ALL}
 
 parser = argparse.ArgumentParser(description=__doc__)

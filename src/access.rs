@@ -3,10 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-/// Each includes those before it.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema, clap::ValueEnum,
-)]
+/// Each includes `read`, and `admin` includes all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Scope {
     /// Read, compare, and check files and candidates
@@ -15,6 +13,15 @@ pub enum Scope {
     Write,
     /// Also policies, waivers, annotations and purging; and with no limits, tokens and the audit trail
     Admin,
+    /// Read, and record what a consumer uses
+    Usage,
+}
+
+impl Scope {
+    /// A publisher may not record usage, by which it could let its own breaks through a gate.
+    fn includes(self, other: Self) -> bool {
+        self == other || self == Self::Admin || other == Self::Read
+    }
 }
 
 schemagate_engine::display_as_serialized!(Scope);
@@ -26,6 +33,8 @@ pub struct Caller {
     pub scope: Option<Scope>,
     /// Namespaces and subjects. With none listed, it reaches all.
     pub limits: Vec<String>,
+    /// Anyone may read everything, so its limits hold only for what goes beyond reading.
+    pub reads_all: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,11 +62,16 @@ pub enum Denial {
 
 impl Caller {
     pub fn local() -> Self {
-        Self { identity: Identity::Local, scope: Some(Scope::Admin), limits: Vec::new() }
+        Self { identity: Identity::Local, scope: Some(Scope::Admin), limits: Vec::new(), reads_all: true }
     }
 
     pub fn anonymous(may_read: bool) -> Self {
-        Self { identity: Identity::Anonymous, scope: may_read.then_some(Scope::Read), limits: Vec::new() }
+        Self {
+            identity: Identity::Anonymous,
+            scope: may_read.then_some(Scope::Read),
+            limits: Vec::new(),
+            reads_all: may_read,
+        }
     }
 
     /// As the audit trail has it.
@@ -71,7 +85,7 @@ impl Caller {
 
     pub fn require(&self, scope: Scope) -> Result<(), Denial> {
         match self.identity {
-            _ if self.scope >= Some(scope) => Ok(()),
+            _ if self.scope.is_some_and(|own| own.includes(scope)) => Ok(()),
             Identity::Token { .. } => Err(Denial::WeakToken(scope)),
             _ => Err(Denial::NoToken),
         }
@@ -80,10 +94,18 @@ impl Caller {
     /// The answer is the same whether the subject exists or not.
     pub fn require_on(&self, subject: &str, scope: Scope) -> Result<(), Denial> {
         self.require(scope)?;
-        let namespace = subject.split('/').next();
-        let is_reached = self.limits.is_empty()
-            || self.limits.iter().any(|limit| limit == subject || Some(limit.as_str()) == namespace);
-        if is_reached { Ok(()) } else { Err(Denial::OutOfReach(subject.to_owned())) }
+        let limits = if scope == Scope::Read { self.visible() } else { &self.limits };
+        if lies_within(subject, limits) { Ok(()) } else { Err(Denial::OutOfReach(subject.to_owned())) }
+    }
+
+    /// The limits on what it reads.
+    pub fn visible(&self) -> &[String] {
+        if self.reads_all { &[] } else { &self.limits }
+    }
+
+    /// `name` is a subject's or a consumer's.
+    pub fn sees(&self, name: &str) -> bool {
+        lies_within(name, self.visible())
     }
 
     /// For what concerns the whole server.
@@ -91,4 +113,9 @@ impl Caller {
         self.require(Scope::Admin)?;
         if self.limits.is_empty() { Ok(()) } else { Err(Denial::OutOfReach("the whole server".to_owned())) }
     }
+}
+
+fn lies_within(name: &str, limits: &[String]) -> bool {
+    let namespace = name.split('/').next();
+    limits.is_empty() || limits.iter().any(|limit| limit == name || Some(limit.as_str()) == namespace)
 }

@@ -48,6 +48,9 @@ pub mod apply;
 // Changes become findings and sentences.
 pub mod report;
 
+// Findings meet the paths that repositories use.
+pub mod consumers;
+
 // Each format plugs into all of the above, and a series of releases adds to it.
 pub mod formats;
 pub mod history;

@@ -20,7 +20,7 @@ use governor::{DefaultKeyedRateLimiter, Quota};
 use super::intake::{self, Intake};
 use super::{Problem, Result, Settings};
 use crate::access::{Caller, Denial, Identity, Scope};
-use crate::registry::{self, Registry};
+use crate::registry::{self, Registry, Secret};
 
 pub const SESSION_COOKIE: &str = "schemagate_token";
 /// How many seconds' worth of requests may come at once.
@@ -89,13 +89,15 @@ impl Guard {
             return Ok(self.registry.for_caller(Caller::anonymous(false)));
         };
 
-        let caller = match self.registry.authenticate(bearer.or(cookie)).await {
-            // A session that has ended leaves what anyone may read readable.
-            Err(registry::Error::Denied(Denial::BadToken)) if cookie.is_some() => {
-                self.registry.authenticate(None).await
-            }
-            other => other,
-        };
+        let caller =
+            match self.registry.authenticate(bearer.map(Secret::Token).or(cookie.map(Secret::Session))).await
+            {
+                // A session that has ended leaves what anyone may read readable.
+                Err(registry::Error::Denied(Denial::BadToken)) if cookie.is_some() => {
+                    self.registry.authenticate(None).await
+                }
+                other => other,
+            };
         let identity = caller.as_ref().ok().map(|registry| &registry.caller().identity);
         self.limit(match identity {
             Some(Identity::Token { id, .. }) => Client::Token(*id),
@@ -210,7 +212,7 @@ fn header(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
-fn session(headers: &HeaderMap) -> Option<&str> {
+pub fn session(headers: &HeaderMap) -> Option<&str> {
     let lines = headers.get_all(COOKIE).iter().filter_map(|line| line.to_str().ok());
     let cookie =
         lines.flat_map(Cookie::split_parse).flatten().find(|cookie| cookie.name() == SESSION_COOKIE)?;

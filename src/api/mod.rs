@@ -3,14 +3,17 @@
 mod accept;
 mod annotations;
 mod connections;
+mod consumers;
 mod description;
 mod documents;
 mod entities;
+mod events;
 mod gate;
 mod guard;
 mod health;
 mod history;
 mod intake;
+mod json_schemas;
 mod metrics;
 mod output;
 mod params;
@@ -46,8 +49,9 @@ use utoipa_swagger_ui::{Config, SwaggerUi};
 
 pub use accept::wants_page;
 pub use annotations::AnnotationList;
+pub use consumers::ConsumerList;
 pub use gate::WaiverList;
-pub use guard::{Origin, SESSION_COOKIE};
+pub use guard::{Origin, SESSION_COOKIE, session as session_of};
 pub use history::{Changes, Timeline};
 pub use params::IdPath;
 pub use problem::Problem;
@@ -76,6 +80,7 @@ pub type Result<T> = std::result::Result<T, Problem>;
         (name = "versions", description = "Publishing and reading versions"),
         (name = "subjects", description = "Named series of versions"),
         (name = "gates", description = "Whether a version may be released"),
+        (name = "consumers", description = "Who uses what, and whom each release hits"),
         (name = "access", description = "Tokens, and who did what"),
         (name = "health"),
     ),
@@ -102,6 +107,8 @@ fn routes() -> OpenApiRouter {
         .routes(routes!(versions::list_versions))
         .routes(routes!(versions::publish, versions::get_version, versions::purge))
         .routes(routes!(versions::get_source))
+        .routes(routes!(json_schemas::get_object_schema))
+        .routes(routes!(json_schemas::get_values_schema))
         .routes(routes!(versions::yank, versions::unyank))
         .routes(routes!(entities::list_entities))
         .routes(routes!(entities::get_entity))
@@ -109,6 +116,10 @@ fn routes() -> OpenApiRouter {
         .routes(routes!(gate::get_policy, gate::set_policy, gate::reset_policy))
         .routes(routes!(gate::list_waivers, gate::add_waiver))
         .routes(routes!(gate::remove_waiver))
+        .routes(routes!(consumers::list_consumers))
+        .routes(routes!(consumers::push_usage, consumers::get_usage, consumers::remove_usage))
+        .routes(routes!(events::list_events))
+        .routes(routes!(events::get_feed))
         .routes(routes!(tokens::list_tokens, tokens::create_token))
         .routes(routes!(tokens::revoke_token))
         .routes(routes!(tokens::get_audit_trail))

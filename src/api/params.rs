@@ -80,7 +80,7 @@ impl Paging {
         self.cursor.as_ref().map(|cursor| cursor.0.as_str()).filter(|cursor| !cursor.is_empty())
     }
 
-    fn bad_cursor(&self) -> Problem {
+    pub fn bad_cursor(&self) -> Problem {
         Problem::invalid_request(format!(
             "cursor: {:?} is not a `next_cursor` of this list",
             self.cursor().unwrap_or_default()

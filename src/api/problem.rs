@@ -43,6 +43,7 @@ pub struct Problem {
 
 impl Problem {
     pub const VERSION_CONFLICT: &str = "version-conflict";
+    pub const VERSION_PURGED: &str = "version-purged";
 
     pub fn new(status: StatusCode, code: &str, mut detail: String) -> Self {
         if detail.len() > MAX_DETAIL {
@@ -112,10 +113,12 @@ impl From<Error> for Problem {
                     ..Self::new(UNPROCESSABLE, "policy-violated", error.to_string())
                 };
             }
-            Error::Purged(_) => (StatusCode::CONFLICT, "version-purged"),
+            Error::Purged(_) => (StatusCode::CONFLICT, Self::VERSION_PURGED),
             Error::InvalidWaiver(_) => (UNPROCESSABLE, "invalid-waiver"),
             Error::UnknownWaiver { .. } => (StatusCode::NOT_FOUND, "unknown-waiver"),
             Error::InvalidToken(_) => (UNPROCESSABLE, "invalid-token"),
+            Error::InvalidUsage(_) => (UNPROCESSABLE, "invalid-usage"),
+            Error::UnknownConsumer(_) => (StatusCode::NOT_FOUND, "unknown-consumer"),
             Error::UnknownToken(_) => (StatusCode::NOT_FOUND, "unknown-token"),
             Error::UnknownSubject(_) => (StatusCode::NOT_FOUND, "unknown-subject"),
             Error::UnknownVersion { .. } => (StatusCode::NOT_FOUND, "unknown-version"),

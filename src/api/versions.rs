@@ -12,7 +12,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::Result;
 use super::params::{Paging, SubjectPath, VersionPath};
 use super::uploads::Binary;
-use crate::registry::{Publication, Reference, Registry, ShortText, SubjectName, VersionInfo};
+use crate::registry::{Publication, Publishing, Reference, Registry, ShortText, SubjectName, VersionInfo};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -35,6 +35,9 @@ impl From<SchemaParams> for Hints {
 pub struct PublishParams {
     /// Sets the subject's ordering along with a new version. Inferred from the labels if never set.
     scheme: Option<Scheme>,
+    /// Hold the release's event back until the version has annotations, for ten minutes at most.
+    #[serde(default)]
+    annotations_follow: bool,
 }
 
 /// Publish a version
@@ -57,13 +60,18 @@ pub async fn publish(
     registry: Registry,
     reference: Reference,
     Query(schema): Query<SchemaParams>,
-    Query(params): Query<PublishParams>,
+    Query(PublishParams { scheme, annotations_follow }): Query<PublishParams>,
     body: Bytes,
 ) -> Result<(StatusCode, Json<VersionInfo>)> {
-    Ok(match registry.publish(&reference, body, schema.into(), params.scheme).await? {
-        Publication::Created(version) => (StatusCode::CREATED, Json(version)),
-        Publication::Unchanged(version) => (StatusCode::OK, Json(version)),
-    })
+    Ok(
+        match registry
+            .publish(&reference, body, schema.into(), Publishing { scheme, annotations_follow })
+            .await?
+        {
+            Publication::Created(version) => (StatusCode::CREATED, Json(version)),
+            Publication::Unchanged(version) => (StatusCode::OK, Json(version)),
+        },
+    )
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]

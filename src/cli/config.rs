@@ -1,14 +1,17 @@
-//! `schemagate.toml`: a repository's server and waivers.
+//! `schemagate.toml`: a repository's server, waivers and upstreams.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
+use schemagate_engine::origin::Origin;
 use schemagate_engine::read;
 use schemagate_engine::report::Waiver;
+use schemagate_engine::version::Constraint;
 use serde::Deserialize;
 
 use super::git::{self, Revision};
+use crate::registry::SubjectName;
 
 const FILE_NAME: &str = "schemagate.toml";
 
@@ -19,6 +22,29 @@ pub struct Config {
     pub token: Option<String>,
     #[serde(rename = "waiver")]
     pub waivers: Vec<Waiver>,
+    #[serde(rename = "upstream")]
+    pub upstreams: Vec<Upstream>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Upstream {
+    /// A name to fetch by, without its version.
+    pub name: String,
+    pub versions: Option<Constraint>,
+    /// Where the server keeps it, if not under the subject that its name gives.
+    pub subject: Option<String>,
+}
+
+impl Upstream {
+    pub fn subject_of(&self, origin: &Origin) -> Result<SubjectName> {
+        let subject = self.subject.clone().or_else(|| origin.subject());
+        let subject = subject.with_context(|| format!("{origin} has no list of versions"))?;
+        subject
+            .parse()
+            .map_err(Error::msg)
+            .with_context(|| format!("{origin} needs a `subject` such as namespace/name"))
+    }
 }
 
 static CONFIG: OnceLock<Config> = OnceLock::new();

@@ -6,7 +6,7 @@ use schemagate_engine::budget::Budget;
 use schemagate_engine::formats::{self, Hints};
 use schemagate_engine::read::File;
 
-use crate::registry::Registry;
+use crate::registry::{Publishing, Registry};
 
 macro_rules! examples {
     ($($reference:literal => $file:literal,)*) => {
@@ -79,7 +79,7 @@ pub async fn load(registry: &Registry, url: &str) -> Result<String> {
     }
     for (reference, upload) in uploads {
         let parsed = reference.parse().map_err(anyhow::Error::msg)?;
-        let published = registry.publish(&parsed, upload, Hints::default(), None).await;
+        let published = registry.publish(&parsed, upload, Hints::default(), Publishing::default()).await;
         published.with_context(|| format!("cannot load the example {reference}"))?;
     }
     Ok(TOUR.iter().map(|(question, path)| format!("\n{question}\n  curl '{url}/v1/{path}'\n")).collect())

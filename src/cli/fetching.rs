@@ -18,7 +18,7 @@ use super::client::{Refused, version_path};
 use super::remote::{Remote, Unparsed};
 use crate::progress;
 use crate::registry::Reference;
-use crate::upstream::{self, Fetched, RELEASED_SCHEMAS, Settings, Tool, Trust, Upstream};
+use crate::upstream::{self, Fetched, LATEST, RELEASED_SCHEMAS, Settings, Tool, Trust, Upstream};
 
 /// The name that the facts from a provider's source are attached under.
 const GO_SOURCE: &str = "go-source";
@@ -90,6 +90,27 @@ impl Fetcher<'_> {
             return Ok(stored);
         }
         listed.with_context(|| format!("cannot list the versions of {origin}"))
+    }
+
+    /// Upstream's own list, lowest first.
+    pub async fn released_versions(&self, origin: &Origin) -> Result<Vec<String>> {
+        let listed = self.upstream.visit(Trust::Known).versions(origin).await;
+        listed.with_context(|| format!("cannot list the versions of {origin}"))
+    }
+
+    /// What a name means that is written without a version.
+    pub async fn origin_named(&self, name: &str) -> Result<Origin> {
+        let latest = if name.starts_with("oci://") { name.to_owned() } else { format!("{name}@{LATEST}") };
+        let pin = match latest.parse() {
+            Ok(reference) => self.pin_for(&reference).await?,
+            Err(_) => Pin::named(&latest).context("its name is none that a schema can be fetched by")??,
+        };
+        // Any version keeps it from asking upstream for the highest.
+        Ok(self.settle(&pin.origin.at(Some("0.0.0")), Trust::Known).await?.origin)
+    }
+
+    pub fn reads_provider_source(&self) -> bool {
+        !self.options.no_provider_source
     }
 
     pub async fn load(&self, pin: &Pin, trust: Trust) -> Result<Loaded> {

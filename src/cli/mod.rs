@@ -24,7 +24,9 @@ mod reporting;
 mod requirements;
 mod serve;
 mod stored;
+mod sync;
 mod terminal;
+mod usage;
 mod working_tree;
 
 use std::path::PathBuf;
@@ -51,7 +53,7 @@ const EXIT_STATUS: &str = "Exit status: 0 passed, 1 found a break, 2 could not c
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// The file with a repository's server and waivers [default: the nearest schemagate.toml]
+    /// The file with a repository's server, waivers and upstreams [default: the nearest schemagate.toml]
     #[arg(long, global = true, env = "SCHEMAGATE_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
     #[command(flatten)]
@@ -95,6 +97,10 @@ enum Command {
     Waiver(gate::Waiver),
     /// Store a version on a server
     Publish(stored::Publish),
+    /// Publish the releases of the upstreams in schemagate.toml that a server lacks
+    Sync(sync::Sync),
+    /// Record on a server which parts of its dependencies a repository uses, and see whom a release hits
+    Usage(usage::Usage),
     /// List a subject's versions on a server
     Versions(stored::Versions),
     /// Create, list and revoke a server's tokens
@@ -159,6 +165,8 @@ impl Command {
             Self::Serve(serve) => serve.run(limits).await?,
             Self::Check(check) => return check.run(limits).await,
             Self::Publish(publish) => return publish.run(limits).await,
+            Self::Sync(sync) => return sync.run(limits).await,
+            Self::Usage(usage) => return usage.run(limits).await,
             Self::Token(token) => token.run().await?,
             Self::Audit(audit) => audit.run().await?,
             Self::Purge(purge) => purge.run().await?,

@@ -16,7 +16,7 @@ use tracing_subscriber::EnvFilter;
 use super::database::Database;
 use super::{demo, terminal};
 use crate::access::Identity;
-use crate::registry::{self, Registry};
+use crate::registry::{self, Registry, Webhook, WebhookSettings};
 use crate::store::Store;
 use crate::{api, dashboard};
 
@@ -44,12 +44,14 @@ pub struct Serve {
     http: api::Settings,
     #[command(flatten)]
     registry: registry::Settings,
+    #[command(flatten)]
+    webhooks: WebhookSettings,
 }
 
 impl Serve {
     pub async fn run(self, limits: Limits) -> Result<()> {
         self.start_log();
-        let stopping = stop_signal()?;
+        let (stopping, webhooks) = (stop_signal()?, self.webhooks.read()?);
         let addresses: Vec<SocketAddr> =
             tokio::net::lookup_host(&self.listen).await.with_context(|| self.cannot_listen())?.collect();
         // Binding first makes a taken port fail at once. Beyond loopback, the database has to say whether tokens exist.
@@ -70,7 +72,8 @@ impl Serve {
                 Some(listener) => listener,
                 None => self.bind_with_tokens(&addresses, &registry).await?,
             };
-            self.serve(listener, registry, stopping).await
+            registry.add_webhooks(&webhooks).await?;
+            self.serve(listener, registry, &webhooks, stopping).await
         };
         let served = serve.await;
         database.stop().await;
@@ -129,6 +132,7 @@ impl Serve {
         &self,
         listener: TcpListener,
         registry: Registry,
+        webhooks: &[Webhook],
         stopping: watch::Receiver<bool>,
     ) -> Result<()> {
         let url = format!("http://{}", listener.local_addr()?);
@@ -148,12 +152,22 @@ impl Serve {
             stopped(stopping.clone()),
         );
         let out_of_patience = async {
-            stopped(stopping).await;
+            let background =
+                async { tokio::join!(registry.keep_announcing(), registry.keep_delivering(webhooks)) };
+            tokio::select! {
+                _ = background => {}
+                () = stopped(stopping) => {}
+            }
             tokio::time::sleep(GRACE).await;
         };
-        tokio::select! {
-            () = server => registry.close().await,
-            () = out_of_patience => tracing::warn!("stopping with requests still in flight"),
+        let has_finished = tokio::select! {
+            () = server => true,
+            () = out_of_patience => false,
+        };
+        if has_finished {
+            registry.close().await;
+        } else {
+            tracing::warn!("stopping with requests still in flight");
         }
         Ok(())
     }

@@ -3,10 +3,11 @@
 use axum::extract::Query;
 use maud::{Markup, html};
 use schemagate_engine::model::{EntityId, EntityKind, Path};
+use schemagate_engine::report::{Finding, Report};
 use serde::Deserialize;
 
 use super::layout::{self, Page, counted};
-use super::{comparison_link, findings, link, parse, platform, version_link};
+use super::{comparison_link, findings, fleet, link, parse, platform, search, version_link};
 use crate::api::Result;
 use crate::registry::{History, Reference, Registry, Release, ShortText, SubjectName};
 use crate::render::{Attribute, Outline};
@@ -19,24 +20,27 @@ const UNFOLDED: usize = 60;
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct Params {
-    q: String,
+    q: ShortText,
     entity: ShortText,
     kind: Option<EntityKind>,
     path: ShortText,
     kubernetes: String,
 }
 
-fn entity_query(entity: &EntityId, path: &str, page: &str) -> String {
+pub fn entity_query(entity: &EntityId, path: &str, page: &str) -> String {
     link(page, &[("entity", &entity.name), ("kind", &entity.kind.to_string()), ("path", path)])
 }
 
 pub async fn version(registry: Registry, reference: Reference, Query(params): Query<Params>) -> Result<Page> {
     let info = registry.version(&reference).await?;
+    // No link is to say `latest`.
+    let reference = Reference { version: parse(&info.version)?, ..reference };
     let (text, is_chosen) =
-        (params.q.trim().to_lowercase(), params.kind.is_some() || !params.entity.0.is_empty());
+        (params.q.0.trim().to_lowercase(), params.kind.is_some() || !params.entity.0.is_empty());
+    let wanted = text.clone();
     let look = registry.inspect(&reference, move |schema, _| {
         let matching: Vec<EntityId> =
-            schema.entities.keys().filter(|id| id.name.to_lowercase().contains(&text)).cloned().collect();
+            schema.entities.keys().filter(|id| id.name.to_lowercase().contains(&wanted)).cloned().collect();
         let only = if schema.entities.len() == 1 { schema.entities.first_key_value() } else { None };
         let chosen = is_chosen
             .then(|| schema.find_entity(&params.entity.0, params.kind, "this version"))
@@ -52,6 +56,22 @@ pub async fn version(registry: Registry, reference: Reference, Query(params): Qu
     let history =
         subject.is_in_history(&reference).then(|| format!("/subjects/{}/history", reference.subject));
     let shown = outline.as_ref().map(|outline| &outline.entity);
+    let is_searched = !is_chosen && !text.is_empty();
+    let is_in_view = |fault: &&Finding| match is_chosen {
+        true => shown == Some(&fault.entity),
+        false => format!("{} {}", fault.entity.name, fault.path).to_lowercase().contains(&text),
+    };
+    let faults =
+        Report::new(lint.findings.iter().filter(is_in_view).cloned().collect(), lint.not_checked.clone());
+    let address = |id: &EntityId| {
+        let query = [
+            ("entity", id.name.as_str()),
+            ("kind", &id.kind.to_string()),
+            ("q", &params.q.0),
+            ("kubernetes", &params.kubernetes),
+        ];
+        link(&here, &query)
+    };
 
     let body = html! {
         p.crumbs { a href="/" { "Subjects" } " / " a href={ "/subjects/" (info.subject) } { (info.subject) } }
@@ -62,17 +82,12 @@ pub async fn version(registry: Registry, reference: Reference, Query(params): Qu
         @if let Some(release) = &release { (against_predecessor(release)) }
         div.columns {
             aside aria-label="Entities" {
-                form.inline role="search" {
-                    input type="search" name="q" value=(params.q) aria-label="Search the entities" placeholder="Search by name";
-                    @if !params.kubernetes.is_empty() { input type="hidden" name="kubernetes" value=(params.kubernetes); }
-                    button { "Search" }
-                }
+                (search::form(&here, &params.q.0, &params.kubernetes))
                 @for group in entities.chunk_by(|a, b| a.kind == b.kind) {
-                    details.facet.long open[entities.len() <= UNFOLDED || group[0].kind == shown.map_or(EntityKind::Resource, |shown| shown.kind)] data-folds-when-narrow[shown.is_some()] {
+                    details.facet.long open[entities.len() <= UNFOLDED || group[0].kind == shown.map_or(EntityKind::Resource, |shown| shown.kind)] data-folds-when-narrow[shown.is_some() || entities.len() > UNFOLDED] {
                         summary { (counted(group.len(), group[0].kind.noun())) }
                         @for id in group.iter().take(ENTITIES_SHOWN) {
-                            @let query = [("entity", id.name.as_str()), ("kind", &id.kind.to_string()), ("q", &params.q), ("kubernetes", &params.kubernetes)];
-                            a href=(link(&here, &query)) aria-current=[(shown == Some(id)).then_some("true")] { @if id.name.is_empty() { (id.kind.noun()) } @else { (id.name) } }
+                            a href=(address(id)) aria-current=[(shown == Some(id)).then_some("true")] { @if id.name.is_empty() { (id.kind.noun()) } @else { (id.name) } }
                         }
                         @if group.len() > ENTITIES_SHOWN { p.muted { "Search to find the other " (group.len() - ENTITIES_SHOWN) "." } }
                     }
@@ -80,8 +95,13 @@ pub async fn version(registry: Registry, reference: Reference, Query(params): Qu
                 @if entities.is_empty() { p.muted { "No entity's name contains that." } }
             }
             div {
+                @if is_chosen && !faults.findings.is_empty() { h2 { "Its faults" } (findings::faults(&faults)) }
+                @if is_searched { (search::attributes(&registry, &subject, &reference, &text).await?) }
                 @if let Some(outline) = &outline { (entity(outline, history.as_deref())) }
-                @if !is_chosen { h2 { "Faults within this version" } (findings::faults(&lint)) }
+                @if !is_chosen {
+                    h2 { "Faults within this version" @if is_searched { " that match" } }
+                    (findings::faults_with(&faults, |id| html! { a href=(address(id)) { "Open it" } }))
+                }
             }
         }
     };
@@ -194,6 +214,7 @@ pub async fn history(registry: Registry, name: SubjectName, Query(params): Query
         h1 { span.muted { "History of" } " " (title) }
         p.muted { "From " (first_version) " to " (last_version) ", newest first, under every name that it has had." }
         @if let Some(version) = &already_deprecated_in { p.notice { "Already deprecated in " (version) ", where it is first seen." } }
+        (fleet::users_of(&registry, &name, &entity, &parse(&path)?).await?)
         @if events.is_empty() { p.notice { "It has not changed in these releases." } }
         @for release in events.chunk_by(|a, b| a.version == b.version).rev() {
             @let version = &release[0].version;

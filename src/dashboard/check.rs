@@ -1,6 +1,8 @@
 //! A user's own files against an upgrade: impact, requirements and the upgrade path at once.
 
 use axum::extract::Query;
+use axum::http::HeaderMap;
+use axum::response::{IntoResponse, Response};
 use maud::{Markup, html};
 use schemagate_engine::apply::impact::{CallChoice, Options};
 use schemagate_engine::documents::{DocumentResult, DocumentStatus};
@@ -10,10 +12,11 @@ use schemagate_engine::report::{ProviderUse, Report};
 use schemagate_engine::use_cases::{Destination, UpgradePath};
 use serde::Deserialize;
 
-use super::layout::{self, Page, badge, counted, prose, reference_field, scrollable};
-use super::{comparison_link, findings, link, parse, platform};
+use super::fields::{self, Mistake};
+use super::layout::{self, Page, badge, counted, prose, scrollable};
+use super::{comparison_link, findings, link, platform};
 use crate::api::{Problem, Result, Uploads};
-use crate::registry::{Reference, Registry};
+use crate::registry::Registry;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -21,62 +24,82 @@ pub struct Params {
     from: String,
     to: String,
     kubernetes: String,
+    call: String,
 }
 
 pub async fn form(registry: Registry, Query(params): Query<Params>) -> Result<Page> {
+    page(&registry, &params, None).await
+}
+
+async fn page(registry: &Registry, params: &Params, mistake: Option<&Mistake>) -> Result<Page> {
     let body = html! {
         form.narrow.stacked method="post" action="/check" enctype="multipart/form-data" {
             h1 { "Check my files" }
             p { "See which changes of an upgrade hit you, and how far you can go." }
             p.notice { strong { "Your files are not kept. " } "They are read in memory, and neither stored nor logged. To keep them on your machine, run " code { "schemagate impact" } "." }
+            (fields::error(mistake, None))
+            @if mistake.is_some() { p.muted { "Nothing was checked. Since no file is kept, choose them again." } }
             div.row {
-                (reference_field("from", "The version that you use", &params.from, false))
-                (reference_field("to", "The version to go to (the latest if empty)", &params.to, false))
+                (fields::reference("from", "The version that you use", &params.from, false, mistake))
+                (fields::reference("to", "The version to go to (the latest if empty)", &params.to, false, mistake))
             }
             label.drop { strong { "Drop or choose files" } span.muted { "A state, a plan, code, manifests, a stack export or a config" } input type="file" name="document" multiple; }
             label.drop { strong { "Or choose a folder" } span.muted { "For a tree of Terraform modules, the versions may stay empty" } input type="file" name="folder" webkitdirectory; }
             label.drop { strong { "The edited files, if you have them" } span.muted { "To find the immutable values that differ" } input type="file" name="edited" multiple; }
             label.field { "Kubernetes version, for CRDs" input name="kubernetes" value=(params.kubernetes) placeholder="The newest"; }
-            label.field { "The calls, for a Terraform module" input name="call" placeholder="Recognised, or such as module.net, module.edge"; }
+            label.field { "The calls, for a Terraform module" input name="call" value=(params.call) placeholder="Recognised, or such as module.net, module.edge"; }
             button.primary { "Check" }
         }
-        (layout::references(&registry, Vec::new()).await?)
+        (fields::references(registry, Vec::new()).await?)
     };
-    Ok(Page::new(&registry, "Check my files", body))
+    Ok(Page::new(registry, "Check my files", body))
 }
 
-/// What the form sent.
+/// The files that the form sent.
 struct Submission {
-    from: String,
-    to: String,
-    kubernetes: String,
-    call: String,
     chosen: Vec<File>,
     folder: Vec<File>,
     edited: Vec<File>,
 }
 
-pub async fn results(registry: Registry, mut uploads: Uploads) -> Result<Page> {
+pub async fn results(registry: Registry, headers: HeaderMap, mut uploads: Uploads) -> Result<Response> {
     let [from, to, kubernetes, call] =
         ["from", "to", "kubernetes", "call"].map(|field| uploads.text(field).trim().to_owned());
     let [chosen, folder, edited] = uploads.fields(["document", "folder", "edited"])?;
+    let params = Params { from, to, kubernetes, call };
+    match check(&registry, &params, Submission { chosen, folder, edited }).await {
+        Ok(page) => Ok(page.into_response()),
+        Err(mistake) => {
+            let form = page(&registry, &params, Some(&mistake)).await?;
+            mistake.answer(&headers, form)
+        }
+    }
+}
+
+async fn check(
+    registry: &Registry,
+    params: &Params,
+    submission: Submission,
+) -> std::result::Result<Page, Mistake> {
+    let (Params { from, to, kubernetes, call }, Submission { chosen, folder, edited }) =
+        (params, &submission);
     let is_project_file = |file: &&File| PROJECTS.is_project_file(&file.name);
-    let tree: Vec<File> = chosen.iter().chain(&folder).filter(is_project_file).cloned().collect();
+    let tree: Vec<File> = chosen.iter().chain(folder).filter(is_project_file).cloned().collect();
     let has_code = tree.iter().any(|file| PROJECTS.is_code(&file.name));
     let asks_only_for_requirements =
         has_code && to.is_empty() && edited.is_empty() && chosen.iter().all(|file| is_project_file(&file));
 
     let upgrade = if !from.is_empty() {
-        upgrade(&registry, Submission { from, to, kubernetes, call, chosen, folder, edited }).await?
+        upgrade(registry, params, submission).await?
     } else if asks_only_for_requirements {
         html! { p.notice { strong { "No upgrade was checked. " } "For that, name the version that you use." } }
     } else {
         let detail = "name the version that you use; only the requirements of Terraform code can be checked without one";
-        return Err(Problem::invalid_request(detail.to_owned()));
+        return Err(Mistake::in_field("from")(Problem::invalid_request(detail.to_owned())));
     };
     let requirements = if has_code { Some(registry.requirements(tree).await?) } else { None };
     let body = html! {
-        div.heading { h1 { "Your files" } p.actions { span.muted { "They were not kept." } a.button href="/check" { "Check others" } } }
+        div.heading { h1 { "Your files" } p.actions { span.muted { "They were not kept." } a.button href=(link("/check", &[("from", from), ("to", to), ("kubernetes", kubernetes), ("call", call)])) { "Check others" } } }
         (upgrade)
         @if let Some(report) = &requirements {
             h2 { "Provider requirements" }
@@ -84,21 +107,24 @@ pub async fn results(registry: Registry, mut uploads: Uploads) -> Result<Page> {
             @for usage in &report.providers { (provider(usage)) }
         }
     };
-    Ok(Page::new(&registry, "Your files", body))
+    Ok(Page::new(registry, "Your files", body))
 }
 
-async fn upgrade(registry: &Registry, submission: Submission) -> Result<Markup> {
-    let Submission { from, to, kubernetes, call, chosen: mut documents, folder, edited } = submission;
-    let from: Reference = parse(&from)?;
-    let to: Reference = parse(&if to.is_empty() { format!("{}@latest", from.subject) } else { to })?;
+async fn upgrade(
+    registry: &Registry,
+    params: &Params,
+    submission: Submission,
+) -> std::result::Result<Markup, Mistake> {
+    let (Params { from, to, kubernetes, call }, Submission { chosen: mut documents, folder, edited }) =
+        (params, submission);
+    let [from, to] = fields::ends(registry, [from, if to.is_empty() { "latest" } else { to }], "").await?;
     let options =
-        Options { calls: CallChoice::list(&call), ..Options::new(platform(&kubernetes)?.into(), false) };
+        Options { calls: CallChoice::list(call), ..Options::new(platform(kubernetes)?.into(), false) };
     let format = registry.version(&from).await?.format;
     documents.extend(folder.into_iter().filter(|file| may_be_document(&file.name, format)).map(File::found));
     if documents.is_empty() {
-        return Err(Problem::invalid_request(format!(
-            "choose at least one file that goes with a {format} schema"
-        )));
+        let detail = format!("choose at least one file that goes with a {format} schema");
+        return Err(Problem::invalid_request(detail).into());
     }
 
     // Edited files are meant for one version, and say nothing about the others.
@@ -110,7 +136,7 @@ async fn upgrade(registry: &Registry, submission: Submission) -> Result<Markup> 
         Some(registry.upgrade_path(&from, Default::default(), documents, options).await?)
     };
     let comparison =
-        |to: &str| link("/compare", &[("from", &from.to_string()), ("to", to), ("kubernetes", &kubernetes)]);
+        |to: &str| link("/compare", &[("from", &from.to_string()), ("to", to), ("kubernetes", kubernetes)]);
     Ok(html! {
         div.heading { h2 { "Impact of " (from) " to " (to) } a href=(comparison(&to.to_string())) { "Every change" } }
         (findings::report(&impact))

@@ -1,13 +1,13 @@
 //! A report's verdict and findings, as every page shows them.
 
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 use schemagate_engine::model::{Affects, EntityId, Severity};
 use schemagate_engine::report::{Finding, GateResult, Report, RulingOutcome, Verdict};
 use schemagate_engine::rules::Rule;
-use serde_json::Value;
 
 use super::layout::{self, badge, copy_button, counted, prose};
-use crate::render::{by_entity, headline};
+use super::witness;
+use crate::render::{by_entity, headline, users};
 
 const OTHER_PATHS_SHOWN: usize = 5;
 const LOCATIONS_SHOWN: usize = 25;
@@ -46,24 +46,38 @@ fn banner_saying(headline: &str, report: &Report) -> Markup {
 
 /// A whole report, for a page that shows others too.
 pub fn report(report: &Report) -> Markup {
-    html! { (banner(report)) (list(report)) }
+    report_with(report, |_| html! {})
+}
+
+/// With what the page adds to each finding.
+pub fn report_with(report: &Report, of_finding: impl Fn(&Finding) -> Markup) -> Markup {
+    html! { (banner(report)) (list(report, |_| html! {}, of_finding)) }
 }
 
 /// The same for one that compares nothing, and so cannot call anything compatible.
 pub fn faults(report: &Report) -> Markup {
+    faults_with(report, |_| html! {})
+}
+
+/// With what the page adds to each heading.
+pub fn faults_with(report: &Report, of_entity: impl Fn(&EntityId) -> Markup) -> Markup {
     let headline = match report.result(false) {
         GateResult::Passed if report.summary.warning == 0 => "No faults",
         GateResult::Passed => "Only warnings",
         GateResult::Failed | GateResult::Undecided => headline(report),
     };
-    html! { (banner_saying(headline, report)) (list(report)) }
+    html! { (banner_saying(headline, report)) (list(report, of_entity, |_| html! {})) }
 }
 
-fn list(report: &Report) -> Markup {
+fn list(
+    report: &Report,
+    of_entity: impl Fn(&EntityId) -> Markup,
+    of_finding: impl Fn(&Finding) -> Markup,
+) -> Markup {
     let worth_showing: Vec<&Finding> =
         report.findings.iter().filter(|finding| finding.severity != Severity::Info).collect();
     html! {
-        (groups(worth_showing.iter().copied().take(FINDINGS_SHOWN), |_| html! {}, |_| html! {}))
+        (groups(worth_showing.iter().copied().take(FINDINGS_SHOWN), of_entity, of_finding))
         @if worth_showing.len() > FINDINGS_SHOWN {
             p.notice { (counted(worth_showing.len() - FINDINGS_SHOWN, "more finding")) " are left out here. The API and the command line give them all." }
         }
@@ -114,9 +128,12 @@ pub fn one(finding: &Finding, links: Markup) -> Markup {
                 @if let Some(release) = &finding.introduced_in {
                     dt { "Since" } dd { (release) @if let Some(notice) = &finding.deprecated_in { ", deprecated in " (notice) } }
                 }
+                @if let Some(users) = users(finding) { dt { "Used by" } dd { (users) } }
                 @if let Some(witness) = &finding.witness {
-                    dt { "Witness" } dd { (snippet(&laid_out(&witness.document), "the witness")) }
-                    @if let Some(edited) = &witness.edited { dt { "Edited to" } dd { (snippet(&laid_out(edited), "the edited witness")) } }
+                    dt { "Witness" } dd.full { (snippet(witness::marked(&witness.document, &finding.path), "the witness")) }
+                    @if let Some(edited) = &witness.edited {
+                        dt { "Edited to" } dd.full { (snippet(witness::marked(edited, &finding.path), "the edited witness")) }
+                    }
                 }
                 @if finding.severity != Severity::Info {
                     dt { "Fix" }
@@ -148,14 +165,7 @@ fn party(affects: &Affects) -> &'static str {
     }
 }
 
-fn laid_out(document: &Value) -> String {
-    const LONGEST_LINE: usize = 80;
-    Some(document.to_string())
-        .filter(|line| line.len() <= LONGEST_LINE)
-        .unwrap_or_else(|| format!("{document:#}"))
-}
-
-fn snippet(text: &str, what: &str) -> Markup {
+fn snippet(text: impl Render, what: &str) -> Markup {
     html! { div.snippet { pre tabindex="0" { (text) } (copy_button(what)) } }
 }
 

@@ -34,7 +34,7 @@ pub async fn subjects(
         return Ok(Page::new(
             &registry,
             "Subjects",
-            empty(origin.as_ref().map_or("http://127.0.0.1:8080", |origin| &origin.0.0)),
+            empty(&registry, origin.as_ref().map_or("http://127.0.0.1:8080", |origin| &origin.0.0)),
         ));
     }
     let changes = registry.last_changes(&subjects).await?;
@@ -79,7 +79,7 @@ pub async fn subjects(
     Ok(Page::new(&registry, "Subjects", body))
 }
 
-fn empty(origin: &str) -> Markup {
+fn empty(registry: &Registry, origin: &str) -> Markup {
     html! {
         section.narrow {
             h1 { "Nothing is stored yet" }
@@ -88,7 +88,7 @@ fn empty(origin: &str) -> Markup {
                 pre tabindex="0" { "terraform providers schema -json > schema.json\ncurl -T schema.json " (origin) "/v1/subjects/acme/example/versions/1.0.0" }
                 (copy_button("the commands"))
             }
-            p.actions { a.button.primary href="/publish" { "Upload a schema" } }
+            @if layout::may_publish(registry.caller()) { p.actions { a.button.primary href="/publish" { "Upload a schema" } } }
             p.muted { "To look around first, start the server with " code { "--demo" } "." }
         }
     }

@@ -1,34 +1,40 @@
 //! The frame of every page, and the small parts that pages share.
 
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 use schemagate_engine::model::Severity;
 use schemagate_engine::report::{Summary, Verdict};
 
 use super::assets;
-use crate::access::Identity;
-use crate::api::Result;
+use crate::access::{Caller, Identity, Scope};
+use crate::api::Problem;
 use crate::registry::Registry;
-use crate::store::Search;
-
-/// How many subjects, and how many versions of each, a field for a reference suggests.
-const SUGGESTED: (usize, usize) = (60, 8);
 
 pub struct Page {
     title: String,
-    identity: Option<Identity>,
+    caller: Option<Caller>,
     body: Markup,
 }
 
 impl Page {
     pub fn new(registry: &Registry, title: impl Into<String>, body: Markup) -> Self {
-        Self { title: title.into(), identity: Some(registry.caller().identity.clone()), body }
+        Self { title: title.into(), caller: Some(registry.caller().clone()), body }
     }
 
     /// For where it is not known who is asking.
     pub fn for_anyone(title: &str, body: Markup) -> Self {
-        Self { title: title.to_owned(), identity: None, body }
+        Self { title: title.to_owned(), caller: None, body }
     }
+
+    /// A form that comes back with what was wrong.
+    pub fn refusing(self, problem: &Problem) -> Response {
+        (StatusCode::from_u16(problem.status).unwrap_or(StatusCode::BAD_REQUEST), self).into_response()
+    }
+}
+
+pub fn may_publish(caller: &Caller) -> bool {
+    caller.require(Scope::Write).is_ok()
 }
 
 impl IntoResponse for Page {
@@ -50,11 +56,12 @@ impl IntoResponse for Page {
                         a.brand href="/" { img src=(assets::address("icon.svg")) alt="" width="22" height="22"; "schemagate" }
                         nav aria-label="Main" {
                             a href="/" { "Subjects" }
+                            a href="/fleet" { "Fleet" }
                             a href="/check" { "Check my files" }
-                            a href="/publish" { "Publish" }
+                            @if self.caller.as_ref().is_some_and(may_publish) { a href="/publish" { "Publish" } }
                             a href="/rules" { "Rules" }
                             a href="/docs/" { "API" }
-                            @match &self.identity {
+                            @match self.caller.as_ref().map(|caller| &caller.identity) {
                                 Some(Identity::Anonymous) => a href="/sign-in" { "Sign in" },
                                 Some(Identity::Token { name, .. }) => form method="post" action="/sign-out" { button.plain { "Sign out " (name) } },
                                 _ => {},
@@ -126,31 +133,4 @@ pub fn copy_button(what: &str) -> Markup {
 /// A table or chart that may be wider than a phone, and can then be scrolled by keyboard too.
 pub fn scrollable(label: &str, content: Markup) -> Markup {
     html! { div.scroll role="region" aria-label=(label) tabindex="0" { (content) } }
-}
-
-pub fn reference_field(name: &str, label: &str, value: &str, is_required: bool) -> Markup {
-    html! {
-        label.field {
-            (label)
-            input name=(name) value=(value) list="references" required[is_required] placeholder="namespace/name@version" autocomplete="off" spellcheck="false";
-        }
-    }
-}
-
-/// Suggestions for the fields that take a reference, `first` before the newest versions of other subjects.
-pub async fn references(registry: &Registry, first: Vec<String>) -> Result<Markup> {
-    let subjects =
-        registry.subjects(&Search { text: "", format: None, after: "", limit: SUGGESTED.0 }).await?;
-    let newest = subjects.iter().flat_map(|subject| {
-        subject
-            .versions()
-            .iter()
-            .rev()
-            .take(SUGGESTED.1)
-            .map(|version| format!("{}@{}", subject.name(), version.label))
-    });
-    let others: Vec<String> = newest.filter(|reference| !first.contains(reference)).collect();
-    Ok(
-        html! { datalist #references { @for reference in first.iter().chain(&others) { option value=(reference) {} } } },
-    )
 }

@@ -4,12 +4,17 @@ mod assets;
 mod browser;
 mod check;
 mod comparison;
+mod fields;
 mod findings;
+mod fleet;
 mod home;
 mod layout;
 mod publish;
+mod search;
 mod session;
 mod subject;
+mod waivers;
+mod witness;
 
 use axum::Router;
 use axum::extract::Request;
@@ -34,14 +39,16 @@ const HTML: &str = "text/html; charset=utf-8";
 pub fn pages() -> Pages {
     let routes = Router::new()
         .route("/", get(home::subjects))
+        .route("/fleet", get(fleet::show))
         .route("/rules", get(home::rules))
         .route("/subjects/{namespace}/{name}", get(subject::show))
         .route("/subjects/{namespace}/{name}/policy", post(subject::set_mode))
-        .route("/subjects/{namespace}/{name}/waivers", post(subject::add_waiver))
-        .route("/subjects/{namespace}/{name}/waivers/{id}/remove", post(subject::remove_waiver))
+        .route("/subjects/{namespace}/{name}/waivers", post(waivers::add))
+        .route("/subjects/{namespace}/{name}/waivers/{id}/remove", post(waivers::remove))
         .route("/subjects/{namespace}/{name}/history", get(browser::history))
         .route("/subjects/{namespace}/{name}/versions/{version}", get(browser::version))
         .route("/compare", get(comparison::show))
+        .route("/compare/download", get(comparison::download))
         .route("/check", get(check::form).post(check::results))
         .route("/publish", get(publish::form).post(publish::submit))
         .route("/sign-in", get(session::form).post(session::sign_in))
@@ -111,7 +118,6 @@ fn problem_page(problem: &Problem, here: Option<&str>) -> Page {
                 @if let Some(here) = here && is_temporary { a.button.primary href=(session::local(here)) { "Try again" } }
                 a.button href="/" { "All subjects" }
                 @if problem.status == StatusCode::FORBIDDEN { a.button href="/sign-in" { "Sign in" } }
-                @if problem.code.starts_with("unknown-s") || problem.code.starts_with("unknown-v") { a.button href="/publish" { "Publish" } }
             }
         }
     };

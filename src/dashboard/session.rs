@@ -1,21 +1,21 @@
-//! Signing in with a token, which the browser then holds in a cookie that no script can read.
+//! Signing in with a token. The browser gets a session in its place, in a cookie that no script can read.
 
 use axum::extract::Query;
-use axum::http::StatusCode;
 use axum::http::header::SET_COOKIE;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::{Extension, Form};
+use chrono::TimeDelta;
 use cookie::time::Duration;
 use cookie::{Cookie, CookieBuilder, SameSite};
 use maud::html;
 use serde::Deserialize;
 
 use super::layout::Page;
-use crate::access::Identity;
-use crate::api::{Origin, Result, SESSION_COOKIE};
+use crate::api::{Origin, Result, SESSION_COOKIE, session_of};
 use crate::registry::{self, Registry};
 
-const SESSION_LENGTH: Duration = Duration::hours(12);
+const SESSION_HOURS: i64 = 12;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -56,11 +56,11 @@ pub async fn sign_in(
     Form(SignIn { token, next }): Form<SignIn>,
 ) -> Result<Response> {
     let onwards = Redirect::to(local(&next));
-    match registry.authenticate(Some(token.trim())).await {
-        Ok(signed_in) if signed_in.caller().identity == Identity::Local => Ok(onwards.into_response()),
-        Ok(_) => {
+    match registry.sign_in(token.trim(), TimeDelta::hours(SESSION_HOURS)).await {
+        Ok(None) => Ok(onwards.into_response()),
+        Ok(Some(session)) => {
             let is_https = origin.is_some_and(|Extension(Origin(origin))| origin.starts_with("https:"));
-            let cookie = session_cookie(token.trim(), SESSION_LENGTH).secure(is_https);
+            let cookie = session_cookie(&session, Duration::hours(SESSION_HOURS)).secure(is_https);
             Ok(([(SET_COOKIE, cookie.to_string())], onwards).into_response())
         }
         Err(registry::Error::Denied(_)) => {
@@ -71,11 +71,18 @@ pub async fn sign_in(
     }
 }
 
-pub async fn sign_out() -> impl IntoResponse {
-    ([(SET_COOKIE, session_cookie("", Duration::ZERO).to_string())], Redirect::to("/"))
+pub async fn sign_out(registry: Registry, headers: HeaderMap) -> Result<impl IntoResponse> {
+    if let Some(session) = session_of(&headers) {
+        registry.sign_out(session).await?;
+    }
+    Ok(([(SET_COOKIE, session_cookie("", Duration::ZERO).to_string())], Redirect::to("/")))
 }
 
 /// `Lax`, so that the link in a pull request opens signed in.
-fn session_cookie(token: &str, length: Duration) -> CookieBuilder<'_> {
-    Cookie::build((SESSION_COOKIE, token)).path("/").max_age(length).http_only(true).same_site(SameSite::Lax)
+fn session_cookie(session: &str, length: Duration) -> CookieBuilder<'_> {
+    Cookie::build((SESSION_COOKIE, session))
+        .path("/")
+        .max_age(length)
+        .http_only(true)
+        .same_site(SameSite::Lax)
 }

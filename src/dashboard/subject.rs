@@ -1,20 +1,18 @@
 //! One subject: its timeline, policy and waivers.
 
 use axum::Form;
-use axum::extract::Path;
 use axum::response::Redirect;
-use chrono::Utc;
 use maud::{Markup, html};
 use schemagate_engine::policy::{Mode, Policy};
-use schemagate_engine::report::{Summary, Verdict, Waiver};
+use schemagate_engine::report::{Summary, Verdict};
 use serde::Deserialize;
 use strum::{EnumMessage, VariantArray};
 
-use super::layout::{self, Page, badge, counted, reference_field, scrollable};
-use super::{comparison_link, session};
+use super::layout::{self, Page, badge, counted, scrollable};
+use super::{comparison_link, fields, search, waivers};
 use crate::access::Scope;
-use crate::api::{IdPath, Problem, Result};
-use crate::registry::{PolicyInfo, Registry, Release, StoredWaiver, SubjectName};
+use crate::api::Result;
+use crate::registry::{PolicyInfo, Registry, Release, SubjectName};
 
 /// The newest versions that the page shows.
 const VERSIONS_SHOWN: usize = 500;
@@ -36,16 +34,21 @@ pub async fn show(registry: Registry, name: SubjectName) -> Result<Page> {
             h1 { (name) }
             p.muted { (subject.format()) " · " (counted(subject.versions().len(), "version")) " · ordered by " (subject.scheme()) }
         }
+        div.heading {
+            @if let Some(newest) = to { (search::form(&format!("/subjects/{name}/versions/{}", newest.label), "", "")) }
+            a href={ "/fleet?subject=" (name) } { "Who uses it" }
+        }
         @if releases.len() > 1 { (chart(name.as_str(), &releases)) }
         form.card.padded.row action="/compare" {
-            (reference_field("from", "From", &ends[0], true))
-            (reference_field("to", "To, in this or another subject", &ends[1], true))
+            (fields::hidden([("subject", name.as_str())]))
+            (fields::reference("from", "From", &ends[0], true, None))
+            (fields::reference("to", "To, in this or another subject", &ends[1], true, None))
             button.primary { "Compare" }
         }
-        (layout::references(&registry, versions.iter().rev().map(|version| reference(&version.label)).collect()).await?)
+        (fields::references(&registry, versions.iter().rev().map(|version| reference(&version.label)).collect()).await?)
         div.pair {
             (policy(&name, &registry.policy(&subject), is_admin))
-            (waivers(&name, &registry.waivers(&subject).await?, is_admin))
+            (waivers::list(&registry, &subject, is_admin).await?)
         }
         h2 { "Versions" }
         @if subject.versions().len() > versions.len() { p.muted { "These are the newest " (versions.len()) "." } }
@@ -143,6 +146,7 @@ fn policy(name: &SubjectName, PolicyInfo { policy, is_default }: &PolicyInfo, is
         (policy.allow_undecided, "What is undecided passes."),
         (policy.exempt_prereleases, "Prereleases and alpha or preview APIs are exempt."),
         (policy.require_deprecation, "Only what is deprecated may be removed."),
+        (policy.only_if_used, "A break passes if it hits no consumer."),
     ];
     html! {
         section.card.padded {
@@ -162,23 +166,6 @@ fn policy(name: &SubjectName, PolicyInfo { policy, is_default }: &PolicyInfo, is
     }
 }
 
-fn waivers(name: &SubjectName, waivers: &[StoredWaiver], is_admin: bool) -> Markup {
-    html! {
-        section.card.padded {
-            h2 { "Waivers" }
-            @if waivers.is_empty() { p.muted { "None. A finding can be waived where a comparison shows it." } }
-            @for StoredWaiver { id, waiver } in waivers {
-                div.heading {
-                    p { @if waiver.has_expired(Utc::now().date_naive()) { (badge("warning", "expired")) " " } (waiver) }
-                    @if is_admin {
-                        form method="post" action={ "/subjects/" (name) "/waivers/" (id) "/remove" } { button aria-label={ "Remove the waiver " (waiver) } { "Remove" } }
-                    }
-                }
-            }
-        }
-    }
-}
-
 #[derive(Deserialize)]
 pub struct ModeForm {
     mode: Mode,
@@ -191,49 +178,5 @@ pub async fn set_mode(
 ) -> Result<Redirect> {
     let policy = registry.policy(&registry.subject(&name).await?).policy;
     registry.set_policy(&name, Some(Policy { mode, ..policy })).await?;
-    Ok(Redirect::to(&format!("/subjects/{name}")))
-}
-
-#[derive(Deserialize)]
-pub struct WaiverForm {
-    fingerprint: String,
-    reason: String,
-    author: String,
-    expires: String,
-    next: String,
-}
-
-pub async fn add_waiver(
-    registry: Registry,
-    name: SubjectName,
-    Form(form): Form<WaiverForm>,
-) -> Result<Redirect> {
-    let WaiverForm { fingerprint, reason, author, expires, next } = form;
-    let expires = (!expires.is_empty()).then(|| expires.parse()).transpose();
-    let expires = expires
-        .map_err(|_| Problem::invalid_request("the last day must be written as YYYY-MM-DD".to_owned()))?;
-    registry
-        .add_waiver(
-            &name,
-            Waiver {
-                fingerprint: Some(fingerprint),
-                rule: None,
-                entity: None,
-                path: None,
-                reason,
-                author,
-                expires,
-            },
-        )
-        .await?;
-    Ok(Redirect::to(session::local(&next)))
-}
-
-pub async fn remove_waiver(
-    registry: Registry,
-    name: SubjectName,
-    Path(IdPath { id }): Path<IdPath>,
-) -> Result<Redirect> {
-    registry.remove_waiver(&name, id).await?;
     Ok(Redirect::to(&format!("/subjects/{name}")))
 }

@@ -1,4 +1,4 @@
-//! Parsed schemas and finished reports. Keys name content, which never changes, so nothing goes stale.
+//! Parsed schemas, finished reports and consumers' footprints. Keys name content, which never changes, so nothing goes stale.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -6,8 +6,9 @@ use std::sync::Arc;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use schemagate_engine::compare::Question;
+use schemagate_engine::consumers::{EntityUse, Footprint};
 use schemagate_engine::formats::Format;
-use schemagate_engine::model::{Field, Platform, Schema, Shape};
+use schemagate_engine::model::{Field, Name, Platform, Schema, Shape};
 use schemagate_engine::report::{Finding, Report};
 
 use crate::store::{Digest, VersionRow};
@@ -46,11 +47,12 @@ pub enum ReportKey {
 pub struct Caches {
     pub schemas: Cache<Content, Arc<Schema>, Bytes>,
     pub reports: Cache<ReportKey, Arc<Report>, Bytes>,
+    pub footprints: Cache<Digest, Arc<Footprint>, Bytes>,
 }
 
 impl Caches {
     pub fn new(bytes_each: u64) -> Self {
-        Self { schemas: cache(bytes_each), reports: cache(bytes_each) }
+        Self { schemas: cache(bytes_each), reports: cache(bytes_each), footprints: cache(bytes_each / 4) }
     }
 }
 
@@ -85,6 +87,13 @@ impl Weighter<Content, Arc<Schema>> for Bytes {
         (size_of::<Schema>()
             + shapes.chain(validators).chain(schema.module.iter().map(|module| module.size)).sum::<usize>())
             as u64
+    }
+}
+
+impl Weighter<Digest, Arc<Footprint>> for Bytes {
+    fn weight(&self, _: &Digest, footprint: &Arc<Footprint>) -> u64 {
+        let entities = size_of_val::<[EntityUse]>(&footprint.entities);
+        (size_of::<Footprint>() + entities + 2 * size_of::<Name>() * footprint.path_count()) as u64
     }
 }
 

@@ -54,7 +54,8 @@ impl Catalog for Registry {
 
     async fn comparison(&self, subject: &str, from: &str, to: &str) -> Result<Arc<Report>> {
         let (from, to) = (reference(subject, from)?, reference(subject, to)?);
-        Ok(self.compare(&from, &to, Question::default(), false).await?.0)
+        let [(subject, old), (_, new)] = self.resolve_pair(&from, &to).await?;
+        self.judge([(&subject, &old), (&subject, &new)], Question::default()).await
     }
 
     async fn steps_after(

@@ -12,6 +12,7 @@ use schemagate_engine::version::Constraint;
 use schemagate_engine::{formats, read, use_cases};
 
 use super::{Error, Reference, Registry, Result};
+use crate::store::Packed;
 
 impl Registry {
     pub async fn impact(
@@ -71,6 +72,16 @@ impl Registry {
         }
         let (sized, [files]) = self.unpack([files]).await?;
         sized.compute(move |budget| Ok(formats::pack(&files, budget)?.into())).await
+    }
+
+    /// The same upload, as small as it gets quickly.
+    pub async fn compress(&self, upload: Bytes) -> Result<Bytes> {
+        if read::is_compressed(&upload) {
+            return Ok(upload);
+        }
+        self.workers
+            .run(upload.len(), move |_| Ok(Packed::new(&upload).map_err(Error::internal)?.zstd.into()))
+            .await
     }
 
     /// Holds all files of a request to one limit, so that many small archives cannot add up. A damaged one stays as it is.

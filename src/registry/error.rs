@@ -8,7 +8,7 @@ use schemagate_engine::report::Report;
 use schemagate_engine::use_cases::FormatsDiffer;
 use schemagate_engine::version::Scheme;
 
-use super::{Label, Reference, SubjectName};
+use super::{ConsumerName, Label, Reference, SubjectName};
 use crate::access::Denial;
 
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +37,10 @@ pub enum Error {
     UnknownWaiver { subject: SubjectName, id: i64 },
     #[error("{0}")]
     InvalidToken(String),
+    #[error("the usage cannot be recorded: {0}")]
+    InvalidUsage(String),
+    #[error("there is no consumer {0}")]
+    UnknownConsumer(ConsumerName),
     #[error("there is no token {0}")]
     UnknownToken(i64),
     #[error("`latest` names the highest release, so nothing can be published or purged as it")]

@@ -122,6 +122,7 @@ impl Registry {
         let baselines: Vec<&VersionRow> =
             earlier.take(if policy.mode.is_transitive() { usize::MAX } else { 1 }).collect();
 
+        let consumers = self.consumers_of(subject, |own| to.as_ref().is_none_or(|to| own < to)).await?;
         let mut ruled = Vec::new();
         for &baseline in &baselines {
             let schema = self.schema(baseline, subject.format()).await?;
@@ -147,7 +148,12 @@ impl Registry {
                         back
                     }
                 };
-                ruled.push(policy.rule_on(comparison, &release, direction));
+                let mut rulings = policy.rule_on(comparison, &release, direction);
+                // Nothing is on record of what they would use of the candidate.
+                if direction == Direction::Backward {
+                    policy.heed(&consumers, &mut rulings);
+                }
+                ruled.push(rulings);
             }
         }
         let mut report =
@@ -155,6 +161,7 @@ impl Registry {
         let waivers: Vec<Waiver> =
             self.waivers(subject).await?.into_iter().map(|stored| stored.waiver).collect();
         policy::waive(&mut report, &waivers, Utc::now().date_naive());
+        self.hide_users(&mut report.findings);
         Ok(report)
     }
 }

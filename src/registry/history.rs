@@ -80,7 +80,7 @@ impl Registry {
     pub async fn timeline(&self, subject: &Subject, versions: &[&VersionRow]) -> Result<Vec<Release>> {
         let pairs: Vec<Pair> =
             versions.iter().filter_map(|&new| Some((subject.predecessor(new)?, new))).collect();
-        let mut reports = self.step_reports(subject, &pairs, Some(&BTreeSet::new())).await?.into_iter();
+        let mut reports = self.step_reports(subject, &pairs, Wanted::Of(&[])).await?.into_iter();
         let release = |&version: &&VersionRow| {
             let change = subject.predecessor(version).and_then(|previous| {
                 Some(ReleaseChange::new(subject, (previous, version), &reports.next()?))

@@ -7,6 +7,8 @@ mod cache;
 mod catalog;
 mod documents;
 mod error;
+mod events;
+mod fleet;
 mod gate;
 mod history;
 mod names;
@@ -15,25 +17,32 @@ mod reports;
 mod steps;
 mod subject;
 mod tokens;
+mod usage;
+mod webhooks;
 mod workers;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
 use schemagate_engine::budget::{Budget, Limits};
+use schemagate_engine::formats::{DocumentType, Hints, Source};
 use schemagate_engine::policy::Policy;
 use schemagate_engine::use_cases::nearest_subject;
 use schemagate_engine::version::Scheme;
 use serde_json::{Value, json};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Notify};
 
 pub use error::Error;
+pub use events::{Announcement, ServerEvent};
+pub use fleet::Standing;
 pub use gate::{PolicyInfo, StoredWaiver};
 pub use history::{History, Release};
-pub use names::{Label, Reference, ShortText, SubjectName, from_query};
-pub use publish::Publication;
+pub use names::{ConsumerName, Label, Reference, ShortText, SubjectName, from_query};
+pub use publish::{Publication, Publishing};
 pub use subject::{Subject, SubjectInfo, VersionInfo};
-pub use tokens::IssuedToken;
+pub use tokens::{IssuedToken, Secret};
+pub use usage::{Push, Use, UsedVersion};
+pub use webhooks::{Webhook, WebhookSettings};
 
 use self::cache::Caches;
 use self::error::MissingSubject;
@@ -59,7 +68,10 @@ pub struct Settings {
     /// The most that the users' documents of one request may hold, decompressed
     #[arg(long, env = "SCHEMAGATE_MAX_DOCUMENTS_MIB", value_name = "MIB", default_value_t = 128)]
     max_documents_mib: u32,
-    /// Memory for parsed schemas, and as much again for reports
+    /// The days after its last push from which a consumer counts as stale
+    #[arg(long, env = "SCHEMAGATE_STALE_DAYS", value_name = "COUNT", default_value_t = 30)]
+    stale_days: u16,
+    /// Memory for parsed schemas, as much again for reports, and a quarter of it for what consumers use
     #[arg(long, env = "SCHEMAGATE_CACHE_MIB", value_name = "MIB", default_value_t = 256)]
     cache_mib: u32,
 }
@@ -79,6 +91,8 @@ pub struct Shared {
     workers: Workers,
     /// Held by whatever is worked out ahead of a request, so that this takes one worker at most.
     background: Mutex<()>,
+    /// An event is due.
+    published: Notify,
 }
 
 impl Deref for Registry {
@@ -96,7 +110,14 @@ impl Registry {
         let caches = Caches::new(u64::from(settings.cache_mib) << 20);
         let workers = Workers::new(settings.max_queue.into(), limits);
         Ok(Self {
-            shared: Arc::new(Shared { store, settings, caches, workers, background: Mutex::default() }),
+            shared: Arc::new(Shared {
+                store,
+                settings,
+                caches,
+                workers,
+                background: Mutex::default(),
+                published: Notify::new(),
+            }),
             caller: Caller::local().into(),
             input_bytes: usize::MAX,
         })
@@ -128,25 +149,27 @@ impl Registry {
             .set(self.caches.schemas.weight() as f64);
         metrics::gauge!("schemagate_cache_bytes", "cache" => "reports")
             .set(self.caches.reports.weight() as f64);
+        metrics::gauge!("schemagate_cache_bytes", "cache" => "footprints")
+            .set(self.caches.footprints.weight() as f64);
     }
 
     pub async fn subjects(&self, search: &Search<'_>) -> Result<Vec<Subject>> {
         self.caller.require(Scope::Read)?;
-        Ok(self.store.subjects(search, &self.caller.limits).await?.into_iter().map(Subject::new).collect())
+        Ok(self.store.subjects(search, self.caller.visible()).await?.into_iter().map(Subject::new).collect())
     }
 
     pub async fn subject(&self, name: &SubjectName) -> Result<Subject> {
         match self.subject_if_any(name).await? {
             Some(subject) => Ok(subject),
             None => {
-                let visible = self.store.names_like(name.as_str(), &self.caller.limits).await?;
+                let visible = self.store.names_like(name.as_str(), self.caller.visible()).await?;
                 let nearest = nearest_subject(name.as_str(), visible);
                 Err(Error::UnknownSubject(MissingSubject { name: name.clone(), nearest }))
             }
         }
     }
 
-    async fn subject_if_any(&self, name: &SubjectName) -> Result<Option<Subject>> {
+    pub async fn subject_if_any(&self, name: &SubjectName) -> Result<Option<Subject>> {
         self.caller.require_on(name.as_str(), Scope::Read)?;
         Ok(self.store.subject(name.as_str()).await?.map(Subject::new))
     }
@@ -194,6 +217,16 @@ impl Registry {
     pub async fn source(&self, reference: &Reference) -> Result<Vec<u8>> {
         let (_, version) = self.resolve(reference).await?;
         self.with_source(&version, |bytes, _| Ok(bytes)).await
+    }
+
+    /// The result is none if the version describes no such documents.
+    pub async fn json_schema(&self, reference: &Reference, of: DocumentType) -> Result<Option<Value>> {
+        let (subject, version) = self.resolve(reference).await?;
+        let hints = Hints { format: Some(subject.format()), provider: version.provider.clone() };
+        self.with_source(&version, move |bytes, budget| {
+            Ok(Source::open(&bytes, &hints, budget)?.json_schema(&of)?)
+        })
+        .await
     }
 
     async fn lock_existing(&self, name: &SubjectName, scope: Scope) -> Result<(SubjectLock, Subject)> {

@@ -17,17 +17,7 @@ pub struct SubjectName(String);
 
 impl SubjectName {
     pub fn new(namespace: &str, name: &str) -> Result<Self, String> {
-        let is_valid = |part: &str| {
-            part.len() <= MAX_PART
-                && part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-'))
-        };
-        match [namespace, name].into_iter().find(|part| !is_valid(part)) {
-            None => Ok(Self(format!("{namespace}/{name}").to_ascii_lowercase())),
-            Some(part) => Err(format!(
-                "{part:?} cannot be part of a subject's name: use up to {MAX_PART} letters, digits, `.`, `_` and `-`, starting with a letter or digit"
-            )),
-        }
+        joined(&[namespace, name], "subject").map(Self)
     }
 
     pub fn as_str(&self) -> &str {
@@ -43,6 +33,47 @@ impl FromStr for SubjectName {
             .split_once('/')
             .ok_or_else(|| format!("{text:?} is not a subject, which is written namespace/name"))?;
         Self::new(namespace, name)
+    }
+}
+
+/// `namespace/name`, or a name that is its own namespace, in lower case.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct ConsumerName(String);
+
+impl ConsumerName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for ConsumerName {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        joined(&Vec::from_iter(text.splitn(2, '/')), "consumer").map(Self)
+    }
+}
+
+impl TryFrom<String> for ConsumerName {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+fn joined(parts: &[&str], noun: &str) -> Result<String, String> {
+    let is_valid = |part: &str| {
+        part.len() <= MAX_PART
+            && part.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-'))
+    };
+    match parts.iter().find(|part| !is_valid(part)) {
+        None => Ok(parts.join("/").to_ascii_lowercase()),
+        Some(part) => Err(format!(
+            "{part:?} cannot be part of a {noun}'s name: use up to {MAX_PART} letters, digits, `.`, `_` and `-`, starting with a letter or digit"
+        )),
     }
 }
 
@@ -137,6 +168,12 @@ impl TryFrom<String> for ShortText {
 }
 
 impl fmt::Display for SubjectName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Display for ConsumerName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.0)
     }

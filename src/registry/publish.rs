@@ -1,6 +1,7 @@
 //! Storing a version, once and for all.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use schemagate_engine::budget::Budget;
@@ -15,6 +16,17 @@ use serde_json::json;
 use super::{Error, Reference, Registry, Result, Subject, VersionInfo};
 use crate::access::Scope;
 use crate::store::{Packed, VersionRow};
+
+/// How long a release's event waits for annotations that were promised.
+const WAIT_FOR_ANNOTATIONS: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Copy, Default)]
+pub struct Publishing {
+    /// Fixes the ordering, which is otherwise inferred.
+    pub scheme: Option<Scheme>,
+    /// They bear on the verdict in the release's event.
+    pub annotations_follow: bool,
+}
 
 pub enum Publication {
     Created(VersionInfo),
@@ -44,13 +56,13 @@ impl Registry {
         self.workers.run(size, read).await
     }
 
-    /// Stores `body` as it is, if the subject's policy allows. `scheme` fixes the ordering, which is otherwise inferred.
+    /// Stores `body` as it is, if the subject's policy allows.
     pub async fn publish(
         &self,
         reference: &Reference,
         body: Bytes,
         hints: Hints,
-        scheme: Option<Scheme>,
+        Publishing { scheme, annotations_follow }: Publishing,
     ) -> Result<Publication> {
         let Reference { subject: name, version: label } = reference;
         self.caller.require_on(name.as_str(), Scope::Write)?;
@@ -90,10 +102,13 @@ impl Registry {
         }
         lock.set_scheme(subject.scheme(), subject.scheme_is_set()).await?;
         let version = lock.add_version(label.as_str(), &upload.packed, hints.provider.as_deref()).await?;
+        lock.queue_event(&version, if annotations_follow { WAIT_FOR_ANNOTATIONS } else { Duration::ZERO })
+            .await?;
         let info = subject.version_info(&version);
         lock.commit(&self.did("publish", json!({"version": info.version, "digest": info.digest}))).await?;
         self.caches.schemas.insert(subject.content(&version), upload.schema);
         self.prepare_steps(reference.clone());
+        self.published.notify_one();
         Ok(Publication::Created(info))
     }
 

@@ -41,7 +41,7 @@ impl Registry {
                 .await?;
         }
         let bump = report.bump.map(|bump| bump.labelled(old_subject.parse(&old), new_subject.parse(&new)));
-        Ok((report, bump))
+        Ok((self.with_users(report, [(&old_subject, &old), (&new_subject, &new)]).await?, bump))
     }
 
     pub(super) async fn judge(
@@ -162,7 +162,11 @@ impl Registry {
         Ok(SchemaPair { format: subject.format(), old, new })
     }
 
-    async fn resolve_pair(&self, from: &Reference, to: &Reference) -> Result<[(Subject, VersionRow); 2]> {
+    pub(super) async fn resolve_pair(
+        &self,
+        from: &Reference,
+        to: &Reference,
+    ) -> Result<[(Subject, VersionRow); 2]> {
         let old = self.resolve(from).await?;
         let new = match from.subject == to.subject {
             true => (old.0.clone(), old.0.find(to)?.clone()),

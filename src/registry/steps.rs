@@ -22,13 +22,31 @@ impl Registry {
         line: &[&VersionRow],
         entities: Option<&BTreeSet<Name>>,
     ) -> Result<Vec<Step>> {
+        let digests = entities.map(digests);
+        self.steps_with(subject, line, digests.as_deref().map_or(Wanted::All, Wanted::Of)).await
+    }
+
+    /// A subject's steps, with at least those findings that have one of these texts.
+    pub async fn steps_mentioning(&self, subject: &Subject, texts: Vec<String>) -> Result<Vec<Step>> {
+        if texts.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.steps_with(subject, &subject.line(None, None), Wanted::Mentioning(&texts)).await
+    }
+
+    async fn steps_with(
+        &self,
+        subject: &Subject,
+        line: &[&VersionRow],
+        wanted: Wanted<'_>,
+    ) -> Result<Vec<Step>> {
         let pairs: Vec<Pair> = line.windows(2).map(|pair| (pair[0], pair[1])).collect();
         let step = |((old, new), report): (&Pair, Report)| Step {
             version: new.label.clone(),
             previous: old.label.clone(),
             findings: report.findings,
         };
-        Ok(pairs.iter().zip(self.step_reports(subject, &pairs, entities).await?).map(step).collect())
+        Ok(pairs.iter().zip(self.step_reports(subject, &pairs, wanted).await?).map(step).collect())
     }
 
     pub(super) async fn logged_steps(
@@ -44,12 +62,9 @@ impl Registry {
         &self,
         subject: &Subject,
         pairs: &[Pair<'_>],
-        entities: Option<&BTreeSet<Name>>,
+        wanted: Wanted<'_>,
     ) -> Result<Vec<Report>> {
         let keys: Vec<Digest> = pairs.iter().map(|&pair| key(subject, pair)).collect();
-        let digests: Option<Vec<Digest>> =
-            entities.map(|names| names.iter().map(|name| digest(name)).collect());
-        let wanted = digests.as_deref().map_or(Wanted::All, Wanted::Of);
         let mut rows = self.store.steps(&keys, wanted).await?;
 
         let missing: Vec<_> = pairs.iter().zip(&keys).filter(|(_, key)| !rows.contains_key(*key)).collect();
@@ -88,7 +103,7 @@ impl Registry {
                     subject.versions().iter().filter_map(|new| Some((subject.predecessor(new)?, new)));
                 let pairs: Vec<Pair> =
                     pairs.filter(|(old, new)| old.id == version.id || new.id == version.id).collect();
-                registry.step_reports(&subject, &pairs, Some(&BTreeSet::new())).await
+                registry.step_reports(&subject, &pairs, Wanted::Of(&[])).await
             };
             if let Err(error) = prepare.await {
                 tracing::debug!("the steps of {reference} are left for later: {error}");
@@ -106,6 +121,10 @@ pub(super) fn key(subject: &Subject, (old, new): Pair) -> Digest {
 
 fn digest(entity_name: &str) -> Digest {
     blake3::hash(entity_name.as_bytes()).into()
+}
+
+fn digests(names: &BTreeSet<Name>) -> Vec<Digest> {
+    names.iter().map(|name| digest(name)).collect()
 }
 
 fn write(key: Digest, sources: [Digest; 2], report: &Report) -> serde_json::Result<NewStep> {

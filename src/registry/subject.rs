@@ -41,6 +41,9 @@ pub struct VersionInfo {
     pub prerelease: bool,
     /// A yanked version stays readable, but is never `latest`.
     pub yanked: bool,
+    /// Present if it has annotations.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub annotated: bool,
     /// `blake3:` and the hash of the source.
     pub digest: String,
     /// Bytes of the source, decompressed.
@@ -252,6 +255,7 @@ impl Subject {
             provider: version.provider.clone(),
             prerelease: self.is_prerelease(version),
             yanked: version.yanked,
+            annotated: version.annotations.is_some(),
             digest: format!("blake3:{}", blake3::Hash::from_bytes(version.digest)),
             size: version.size,
             published_at: version.published_at.to_rfc3339_opts(SecondsFormat::Secs, true),

@@ -1,5 +1,6 @@
 //! Telling who is asking, and managing the tokens by which that is known.
 
+use chrono::{TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
@@ -22,22 +23,55 @@ pub struct IssuedToken {
     pub token: TokenInfo,
 }
 
-fn hash(secret: &str) -> Digest {
-    blake3::hash(secret.as_bytes()).into()
+/// What a request says who it is from by.
+#[derive(Clone, Copy)]
+pub enum Secret<'s> {
+    Token(&'s str),
+    /// That of a browser's cookie. It cannot be sent as a token, nor a token as it.
+    Session(&'s str),
+}
+
+impl Secret<'_> {
+    fn hash(self) -> Digest {
+        match self {
+            Self::Token(secret) => blake3::hash(secret.as_bytes()).into(),
+            Self::Session(secret) => blake3::derive_key("schemagate session", secret.as_bytes()),
+        }
+    }
+}
+
+fn random_secret() -> Result<blake3::Hash> {
+    let mut random = [0; blake3::OUT_LEN];
+    getrandom::fill(&mut random).map_err(Error::internal)?;
+    Ok(random.into())
 }
 
 impl Registry {
     /// The same registry, as the holder of `secret` sees it.
-    pub async fn authenticate(&self, secret: Option<&str>) -> Result<Self> {
-        let caller = match (self.store.credentials(secret.map(hash)).await?, secret) {
+    pub async fn authenticate(&self, secret: Option<Secret<'_>>) -> Result<Self> {
+        let reads_all = self.settings.anonymous_read;
+        let caller = match (self.store.credentials(secret.map(Secret::hash)).await?, secret) {
             (Credentials::NotNeeded, _) => Caller::local(),
             (Credentials::Valid(TokenInfo { id, name, scope, limits, .. }), _) => {
-                Caller { identity: Identity::Token { id, name }, scope: Some(scope), limits }
+                Caller { identity: Identity::Token { id, name }, scope: Some(scope), limits, reads_all }
             }
-            (Credentials::Unknown, None) => Caller::anonymous(self.settings.anonymous_read),
+            (Credentials::Unknown, None) => Caller::anonymous(reads_all),
             (Credentials::Unknown, Some(_)) => return Err(Denial::BadToken.into()),
         };
         Ok(self.for_caller(caller))
+    }
+
+    /// The secret of a new session, which ends with its token at the latest. There is none while no token is needed.
+    pub async fn sign_in(&self, token: &str, length: TimeDelta) -> Result<Option<String>> {
+        let signed_in = self.authenticate(Some(Secret::Token(token))).await?;
+        let Identity::Token { id, .. } = signed_in.caller.identity else { return Ok(None) };
+        let secret = random_secret()?.to_string();
+        self.store.add_session(&Secret::Session(&secret).hash(), id, Utc::now() + length).await?;
+        Ok(Some(secret))
+    }
+
+    pub async fn sign_out(&self, session: &str) -> Result<()> {
+        Ok(self.store.remove_session(&Secret::Session(session).hash()).await?)
     }
 
     /// Makes `secret` an admin token, in place of the one that was given before. One that was revoked stays so.
@@ -55,7 +89,9 @@ impl Registry {
             limits: Vec::new(),
             expires_at: None,
         };
-        self.store.add_token(&token, &hash(secret), true, &self.did("create-token", json!(token))).await?;
+        self.store
+            .add_token(&token, &Secret::Token(secret).hash(), true, &self.did("create-token", json!(token)))
+            .await?;
         Ok(())
     }
 
@@ -81,12 +117,10 @@ impl Registry {
                 "the first token turns authentication on, so it must be an admin's with no limits",
             ));
         }
-        let mut random = [0; 32];
-        getrandom::fill(&mut random).map_err(Error::internal)?;
-        let secret = format!("{PREFIX}{}", blake3::Hash::from_bytes(random));
+        let secret = format!("{PREFIX}{}", random_secret()?);
         let added = self
             .store
-            .add_token(&token, &hash(&secret), false, &self.did("create-token", json!(token)))
+            .add_token(&token, &Secret::Token(&secret).hash(), false, &self.did("create-token", json!(token)))
             .await?;
         Ok(IssuedToken {
             secret,

@@ -22,6 +22,7 @@ use utoipa::ToSchema;
 
 pub use checkout::Checkout;
 pub use history::{UpgradeText, events};
+pub use markdown::whole as whole_markdown;
 pub use migration::MigrationText;
 pub use outline::{Attribute, Outline};
 pub use text::{Inert, Text, explain};
@@ -116,6 +117,17 @@ pub fn by_entity<'r>(
     let mut groups: Vec<_> = groups.into_iter().collect();
     groups.sort_by_key(|(_, findings)| findings[0].severity);
     groups
+}
+
+/// The consumers that a finding hits, if any are on record and it could hit one.
+pub fn users(finding: &Finding) -> Option<String> {
+    const NAMED: usize = 10;
+    let users = finding.used_by.as_ref().filter(|_| finding.severity != Severity::Info)?;
+    Some(match users.len() {
+        0 => "no consumer on record".to_owned(),
+        1..=NAMED => users.join(", "),
+        count => format!("{} and {} more", users[..NAMED].join(", "), count - NAMED),
+    })
 }
 
 /// The result in a word or two.

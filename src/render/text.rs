@@ -154,6 +154,9 @@ fn write_finding(f: &mut fmt::Formatter, finding: &Finding, shows_release: bool)
             .unwrap_or_default();
         note("since", &format!("{release}{notice}"))?;
     }
+    if let Some(users) = super::users(finding) {
+        note("used by", &users)?;
+    }
     if let Some(confidence) = finding.confidence {
         note("why", &format!("{} (confidence: {confidence})", finding.evidence.join("; ")))?;
     }

@@ -14,7 +14,18 @@ use super::{Digest, OpenError, connect, migrate_to, storage_version, subjects};
 
 const MANIFEST: &str = "manifest.json";
 /// Each after those that it refers to.
-const TABLES: [&str; 6] = ["subjects", "versions", "purged_labels", "waivers", "tokens", "audit"];
+const TABLES: [&str; 10] = [
+    "subjects",
+    "versions",
+    "purged_labels",
+    "waivers",
+    "tokens",
+    "audit",
+    "usages",
+    "unannounced",
+    "events",
+    "webhooks",
+];
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {

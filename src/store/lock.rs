@@ -1,5 +1,8 @@
 //! Every write to a subject: under its lock, and committed only together with a line in the audit trail.
 
+use std::time::Duration;
+
+use schemagate_engine::consumers::Footprint;
 use schemagate_engine::formats::Format;
 use schemagate_engine::policy::Policy;
 use schemagate_engine::report::Waiver;
@@ -77,6 +80,12 @@ impl SubjectLock {
         .await
     }
 
+    /// Its event is due after `delay`, or once it has annotations.
+    pub async fn queue_event(&mut self, version: &VersionRow, delay: Duration) -> Result<()> {
+        let insert = sqlx::query("INSERT INTO unannounced VALUES ($1, now() + make_interval(secs => $2))");
+        self.run(insert.bind(version.id).bind(delay.as_secs_f64())).await
+    }
+
     pub async fn set_yanked(&mut self, version: &VersionRow, yanked: bool) -> Result<()> {
         self.run(sqlx::query("UPDATE versions SET yanked = $2 WHERE id = $1").bind(version.id).bind(yanked))
             .await
@@ -87,11 +96,29 @@ impl SubjectLock {
         let held: Vec<Digest> = version.annotations.into_iter().chain([version.digest]).collect();
         self.run(sqlx::query("INSERT INTO purged_labels VALUES ($1, $2)").bind(self.id).bind(&version.label))
             .await?;
+        self.forget_event(version).await?;
+        self.forget_footprints(version).await?;
         self.run(sqlx::query("DELETE FROM versions WHERE id = $1").bind(version.id)).await?;
         self.run(sqlx::query("DELETE FROM steps WHERE $1 = ANY(sources)").bind(version.digest)).await?;
         let orphans = "DELETE FROM sources s WHERE digest = ANY($1)
                        AND NOT EXISTS (SELECT FROM versions v WHERE v.digest = s.digest OR v.annotations = s.digest)";
         self.run(sqlx::query(orphans).bind(held)).await
+    }
+
+    async fn forget_event(&mut self, version: &VersionRow) -> Result<()> {
+        // The first waits for a server that is announcing it, so that the second sees that event.
+        self.run(sqlx::query("DELETE FROM unannounced WHERE version_id = $1").bind(version.id)).await?;
+        let empty = sqlx::query("UPDATE events SET version_id = NULL, release = NULL WHERE version_id = $1");
+        self.run(empty.bind(version.id)).await
+    }
+
+    /// They name its paths. Its consumers stay on record, as ones that may use anything.
+    async fn forget_footprints(&mut self, version: &VersionRow) -> Result<()> {
+        let unknown = to_json(&Footprint { entities: Vec::new(), is_incomplete: true })?;
+        let digest: Digest = blake3::hash(unknown.as_bytes()).into();
+        let update =
+            sqlx::query("UPDATE usages SET footprint = $3, digest = $4 WHERE subject = $1 AND version = $2");
+        self.run(update.bind(self.name.clone()).bind(&version.label).bind(unknown).bind(digest)).await
     }
 
     pub async fn purged_labels(&mut self) -> Result<Vec<String>> {
@@ -113,6 +140,8 @@ impl SubjectLock {
         if let Some(annotations) = annotations {
             self.add_source(annotations).await?;
         }
+        self.run(sqlx::query("UPDATE unannounced SET due_at = now() WHERE version_id = $1").bind(version.id))
+            .await?;
         let update = sqlx::query("UPDATE versions SET annotations = $2 WHERE id = $1");
         self.run(update.bind(version.id).bind(annotations.map(|annotations| annotations.digest))).await
     }

@@ -5,12 +5,15 @@ mod audit;
 #[cfg_attr(not(unix), path = "cluster/unsupported.rs")]
 pub mod cluster;
 mod connections;
+mod events;
 mod lock;
 mod migrations;
 mod shared_reads;
 mod steps;
 mod subjects;
 mod tokens;
+mod usages;
+mod webhooks;
 
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use sqlx::Connection;
@@ -18,10 +21,13 @@ use sqlx::migrate::MigrateError;
 use sqlx::postgres::PgConnectOptions;
 
 pub use audit::{Act, AuditEntry};
+pub use events::{EventRow, EventSearch};
 pub use lock::SubjectLock;
 pub use steps::{NewStep, StepRow, Wanted};
 pub use subjects::{Packed, Search, SubjectRow, VersionRow};
 pub use tokens::{Credentials, NewToken, TokenInfo};
+pub use usages::{NewUsage, UsageRow, UsageSearch};
+pub use webhooks::Turn;
 
 use self::connections::{Pool, connect};
 use self::migrations::{migrate_to, storage_version};

@@ -10,6 +10,8 @@ pub enum Wanted<'w> {
     All,
     /// Those filed under these digests of entity names.
     Of(&'w [Digest]),
+    /// Those of the entities whose findings have one of these texts, in any case.
+    Mentioning(&'w [String]),
 }
 
 /// A report as JSON: its outline, and lists of findings.
@@ -43,6 +45,14 @@ impl Store {
             )
             .bind(keys)
             .bind(entities),
+            Wanted::Mentioning(texts) => sqlx::query_as(
+                "SELECT key, outline, ARRAY(
+                     SELECT findings FROM step_findings, lower(findings) AS text
+                     WHERE step = key AND EXISTS (SELECT FROM unnest($2::text[]) AS one WHERE strpos(text, lower(one)) > 0)
+                 ) FROM steps WHERE key = ANY($1)",
+            )
+            .bind(keys)
+            .bind(texts),
         };
         let rows: Vec<(Digest, String, Vec<String>)> =
             query.fetch_all(&mut *self.pool.reader().await?).await?;

@@ -44,7 +44,7 @@ pub enum Credentials {
 }
 
 impl Store {
-    /// Asked on every request, so that a revocation holds on all servers at once.
+    /// Asked on every request, so that a revocation holds on all servers at once. `hash` is a token's or a session's.
     pub async fn credentials(&self, hash: Option<Digest>) -> Result<Credentials> {
         self.credentials.get(&hash, self.read_credentials(hash)).await
     }
@@ -52,7 +52,8 @@ impl Store {
     async fn read_credentials(&self, hash: Option<Digest>) -> Result<Credentials> {
         let row = sqlx::query(
             "SELECT any_token, t.* FROM (SELECT EXISTS (SELECT FROM tokens) AS any_token) a
-             LEFT JOIN tokens t ON hash = $1 AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now())",
+             LEFT JOIN tokens t ON (hash = $1 OR id = (SELECT token_id FROM sessions WHERE hash = $1 AND expires_at > now()))
+                               AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now())",
         );
         let row = row.bind(hash).fetch_one(&mut *self.pool.reader().await?).await?;
         Ok(match (row.try_get("any_token")?, row.try_get::<Option<i64>, _>("id")?) {
@@ -60,6 +61,21 @@ impl Store {
             (true, None) => Credentials::Unknown,
             (true, Some(_)) => Credentials::Valid(info(&row)?),
         })
+    }
+
+    pub async fn add_session(&self, hash: &Digest, token_id: i64, expires_at: DateTime<Utc>) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        let insert = sqlx::query(
+            "WITH ended AS (DELETE FROM sessions WHERE expires_at < now()) INSERT INTO sessions VALUES ($1, $2, $3)",
+        );
+        insert.bind(hash).bind(token_id).bind(expires_at).execute(&mut *transaction).await?;
+        transaction.commit().await
+    }
+
+    pub async fn remove_session(&self, hash: &Digest) -> Result<()> {
+        let mut transaction = self.pool.begin().await?;
+        sqlx::query("DELETE FROM sessions WHERE hash = $1").bind(hash).execute(&mut *transaction).await?;
+        transaction.commit().await
     }
 
     pub async fn tokens(&self) -> Result<Vec<TokenInfo>> {

@@ -2,62 +2,8 @@ import assert from "node:assert/strict";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { after, test } from "node:test";
-import { fileURLToPath } from "node:url";
-import axe from "axe-core";
-import { chromium } from "playwright-core";
-
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-after(() => browser.close());
-
-const example = (path) => fileURLToPath(new URL(`../../examples/${path}`, import.meta.url));
-const VIEWS = [
-  { viewport: { width: 1280, height: 800 }, colorScheme: "light" },
-  { viewport: { width: 375, height: 700 }, colorScheme: "dark" },
-];
-
-/** A test that starts at the home page, and fails on any error in the console but for the statuses in `expected`. */
-function walk(name, steps, expected = []) {
-  test(name, async () => {
-    const context = await browser.newContext({
-      baseURL: process.env.SCHEMAGATE_SERVER,
-      permissions: ["clipboard-read", "clipboard-write"],
-    });
-    const page = await context.newPage();
-    const errors = [];
-    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
-    page.on("pageerror", (error) => errors.push(error.message));
-    page.on("dialog", (dialog) => errors.push(`a script ran: ${dialog.message()}`));
-    await page.goto("/");
-    await steps(page);
-    await context.close();
-    const isExpected = (error) => expected.some((status) => error.includes(`status of ${status}`));
-    assert.deepEqual(errors.filter((error) => !isExpected(error)), []);
-  });
-}
-
-/** The page says all this, and is accessible and fits its window, both wide and light, and narrow and dark. */
-async function shows(page, ...texts) {
-  await page.waitForLoadState();
-  const said = (await page.locator("main").innerText()).replaceAll(/\s+/g, " ");
-  texts.forEach((text) => assert(said.includes(text), `${page.url()} lacks "${text}": ${said}`));
-  await page.evaluate(axe.source);
-  for (const { viewport, colorScheme } of VIEWS.toReversed()) {
-    await page.setViewportSize(viewport);
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await page.evaluate("axe.run()");
-    assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], `${page.url()}, ${colorScheme}`);
-    assert(await page.evaluate("document.documentElement.scrollWidth <= innerWidth"), `${page.url()} overflows`);
-  }
-}
-
-const follow = (page, name) => page.getByRole("link", { name, exact: true }).first().click();
-const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
-
-async function signIn(page, token = process.env.SCHEMAGATE_ADMIN_TOKEN) {
-  await page.getByLabel("Token").fill(token);
-  await press(page, "Sign in");
-}
+import { after } from "node:test";
+import { example, follow, press, shows, signIn, walk } from "./support.js";
 
 walk("an upgrade to a fork", async (page) => {
   await shows(page, "demo/orchard", "demo/trellis terraform 3.0.0");
@@ -135,7 +81,7 @@ walk(
       await page.getByLabel("Drop or choose the schema").setInputFiles({ name: "s.json", mimeType: "application/json", buffer: Buffer.from(content) });
       await press(page, "Publish");
     };
-    await follow(page, "Publish");
+    await page.goto("/publish");
     await signIn(page, "wrong");
     await shows(page, "unknown, expired or revoked");
     await signIn(page);
@@ -166,7 +112,7 @@ walk(
 walk(
   "two dropped files become one version",
   async (page) => {
-    await follow(page, "Publish");
+    await page.goto("/publish");
     await signIn(page);
     await page.getByLabel("Subject", { exact: true }).fill("acme/bundle");
     await page.getByLabel("Version").fill("1.0.0");
@@ -222,6 +168,8 @@ walk(
     await tabTo("breaking");
     await page.waitForURL(/compare/);
     await page.goto("/compare?from=demo/orchard@1.26.0&to=demo/orchard@9");
+    await shows(page, "Compare two versions", "has no version 9; it has 1.26.0");
+    await page.goto("/subjects/demo/orchard/versions/9");
     await shows(page, "That is not stored", "1.26.0");
   },
   [404],

@@ -5,15 +5,15 @@ use serde_json::{Value, json};
 
 use crate::support::{Reply, Server, client, column, connect, dump, example, scratch, serve_in};
 
-const ADMIN: &str = "an-admin-token-of-enough-length";
+pub const ADMIN: &str = "an-admin-token-of-enough-length";
 
-fn secured(dir: &std::path::Path, arguments: &[&str]) -> Server {
+pub fn secured(dir: &std::path::Path, arguments: &[&str]) -> Server {
     let mut server = Server::spawn(serve_in(dir).args(arguments).env("SCHEMAGATE_ADMIN_TOKEN", ADMIN));
     server.token = Some(ADMIN.to_owned());
     server
 }
 
-async fn issue(server: &Server, token: Value) -> String {
+pub async fn issue(server: &Server, token: Value) -> String {
     Reply::to(server.request(Method::POST, "/v1/tokens").json(&token)).await.expect(201)["secret"]
         .as_str()
         .unwrap()
@@ -71,7 +71,7 @@ async fn every_operation_refuses_a_missing_wrong_or_weak_token() {
     for (method, scope, address) in operations.iter().filter(|(_, scope, _)| scope.is_some()) {
         let scope = scope.as_deref().unwrap();
         assert!(scope != "read" || [Method::GET, Method::POST].contains(method), "{method} {address}");
-        let weak = [(&reader, scope != "read"), (&writer, scope == "admin")]
+        let weak = [(&reader, scope != "read"), (&writer, scope == "admin" || scope == "usage")]
             .into_iter()
             .filter(|(_, is_weak)| *is_weak);
         let refused = [(None, 401), (Some("sgt_wrong"), 401), (Some(&expired), 401)].into_iter();

@@ -7,7 +7,7 @@ use super::FINDERS;
 use crate::apply::impact::Options;
 use crate::budget::Budget;
 use crate::changes::Analysis;
-use crate::documents::{Data, Instance, Position, Tree, Unreadable, decode};
+use crate::documents::{Data, Instance, Position, Tree, Unreadable, Workspace, decode};
 use crate::model::Schema;
 use crate::origin::{Origin, OriginError, Pin};
 use crate::read::File;
@@ -23,6 +23,9 @@ pub trait Finder: Sync {
 
     /// What an upgrade does to the `uses` that `find` gave for these same files.
     fn check(&self, files: &[File], uses: &Uses, upgrade: Versions, budget: &Budget) -> Analysis;
+
+    /// What those same `uses` hold for one version, where there is no upgrade to check.
+    fn workspace(&self, files: &[File], uses: &Uses, schema: &Schema, budget: &Budget) -> Workspace;
 }
 
 pub fn is_looked_at(name: &str, listing: &BTreeSet<&str>) -> bool {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
 use super::Folders;
 use crate::apply::{EditLog, Upgrade};
 use crate::budget::Budget;
@@ -36,6 +38,11 @@ pub trait Reader: Sync {
 
     /// The version that a schema gives itself.
     fn own_version(&self, _: &Content, _: &Budget) -> Result<Option<String>, ReadError> {
+        Ok(None)
+    }
+
+    /// A JSON Schema for editors and validators, if the schema describes such documents.
+    fn json_schema(&self, _: &Content, _of: &DocumentType, _: &Budget) -> Result<Option<Value>, ReadError> {
         Ok(None)
     }
 
@@ -115,6 +122,15 @@ pub trait Reader: Sync {
     fn kept_objects(&self, _text: &Text) -> Result<Vec<(String, Tree)>, Unreadable> {
         Ok(Vec::new())
     }
+}
+
+pub(super) const DRAFT_7: &str = "http://json-schema.org/draft-07/schema#";
+
+/// What an editor or a validator wants a schema for.
+#[derive(PartialEq, Eq)]
+pub enum DocumentType {
+    Values,
+    Object { group: String, kind: String, version: String },
 }
 
 /// Gives the file at a path below the folder of another, if there is one.

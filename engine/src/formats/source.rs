@@ -3,8 +3,8 @@
 use strum::VariantArray;
 
 use super::{
-    Differences, Format, Neighbours, ReadError, Reader, Recognition, Substance, differences, folders_of,
-    pack_folder,
+    Differences, DocumentType, Format, Neighbours, ReadError, Reader, Recognition, Substance, differences,
+    folders_of, pack_folder,
 };
 use crate::budget::Budget;
 use crate::model::Schema;
@@ -53,6 +53,10 @@ impl<'a> Source<'a> {
     /// The version that the schema gives itself, if its format has a place for one.
     pub fn own_version(&self) -> Result<Option<String>, ReadError> {
         self.format.reader().own_version(&self.content, &self.budget)
+    }
+
+    pub fn json_schema(&self, of: &DocumentType) -> Result<Option<serde_json::Value>, ReadError> {
+        self.format.reader().json_schema(&self.content, of, &self.budget)
     }
 
     /// Where this file says something else than `other`, however the two are laid out or packed.

@@ -13,6 +13,7 @@ use utoipa::ToSchema;
 pub use waivers::waive;
 
 use crate::changes::{Analysis, Cause};
+use crate::consumers::{Consumer, name_users};
 use crate::model::{EntityId, Schema, Severity};
 use crate::report::{BumpCheck, Finding, Gate, GateResult, Report, Ruling, RulingOutcome, sentences};
 use crate::rules::Rule;
@@ -37,6 +38,10 @@ pub struct Policy {
     /// Only what the baseline deprecates may be removed, even in a major version.
     #[serde(default)]
     pub require_deprecation: bool,
+    /// A break passes if it hits no consumer. While no fresh consumer is on record, this changes nothing.
+    // Left out while it is off, since earlier commands refuse a policy with a field that they do not know.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_if_used: bool,
     /// By rule id, the severity to give its findings.
     #[serde(default)]
     #[schema(value_type = BTreeMap<String, Severity>)]
@@ -165,6 +170,22 @@ impl Policy {
             findings,
             not_checked: comparison.not_checked.iter().map(sentences::not_checked).collect(),
             bump,
+        }
+    }
+
+    /// Names the consumers that each finding hits, and with `only_if_used` lets those pass that hit none.
+    pub fn heed(&self, consumers: &[Consumer], ruled: &mut Ruled) {
+        name_users(&mut ruled.findings, consumers);
+        if !self.only_if_used || consumers.iter().all(|consumer| consumer.is_stale) {
+            return;
+        }
+        let is_spared = |finding: &&mut Finding| {
+            finding.fails_gate() && finding.used_by.as_ref().is_some_and(Vec::is_empty)
+        };
+        for ruling in
+            ruled.findings.iter_mut().filter(is_spared).filter_map(|finding| finding.ruling.as_mut())
+        {
+            (ruling.outcome, ruling.reason) = (RulingOutcome::Allowed, "it hits no consumer".to_owned());
         }
     }
 

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::{Location, Ruling, RulingOutcome, sentences};
 use crate::changes::Cause;
-use crate::model::{Affects, Confidence, EntityId, Severity, Witness};
+use crate::model::{Affects, Confidence, EntityId, Name, Severity, Witness};
 use crate::rules::Rule;
 
 /// One cause, with whom it hurts and what to do about it.
@@ -59,6 +59,10 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub deprecated_in: Option<String>,
+    /// The consumers that it hits, or may, as far as the caller can see them. Absent if none is on record.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<String>>, nullable = false)]
+    pub used_by: Option<Vec<Name>>,
     /// What a gate makes of it. Absent for what no gate counts, such as `info`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -100,6 +104,7 @@ impl From<Cause> for Finding {
             locations: cause.occurrences.into_iter().map(Location::from).collect(),
             introduced_in: cause.introduced_in,
             deprecated_in: cause.deprecated_in,
+            used_by: None,
             ruling: None,
             message,
             fix: wording.fix.unwrap_or_else(|| rule.doc().remedy.to_owned()),

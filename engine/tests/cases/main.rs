@@ -9,7 +9,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use schemagate_engine::report::Finding;
+use schemagate_engine::consumers::Hazards;
+use schemagate_engine::model::Severity;
+use schemagate_engine::report::{Finding, Report, Verdict};
 use schemagate_engine::rules::Rule;
 use schemagate_engine::version::Bump;
 
@@ -55,12 +57,37 @@ fn check(case: &Case) -> Result<(), Failed> {
     if let Some(text) = case.hides.iter().find(|text| json.contains(*text)) {
         return Err(format!("shows {text:?}: {json}").into());
     }
+    footprint_agrees(case, &report)?;
     match run::against_itself(case) {
         Some(unchanged) if unchanged.required_bump() != Bump::Patch => {
             Err(format!("differs from itself: {unchanged:#?}").into())
         }
         _ => Ok(()),
     }
+}
+
+/// Knowing only paths, a server may be undecided. It must miss no change that breaks the files, and invent no break.
+fn footprint_agrees(case: &Case, impact: &Report) -> Result<(), Failed> {
+    let Some((footprint, comparison)) = run::without_values(case) else { return Ok(()) };
+    let hazards = Hazards::of(&comparison.findings);
+    let strikes = hazards.strikes(&footprint).into_iter().filter(|strike| strike.severity.may_break());
+    let struck: Vec<&str> =
+        strikes.map(|strike| comparison.findings[strike.finding].fingerprint.as_str()).collect();
+    let is_missed = |hit: &&Finding| {
+        let is_same = |change: &Finding| change.fingerprint == hit.fingerprint && change.severity.may_break();
+        hit.severity == Severity::Breaking
+            && comparison.findings.iter().any(is_same)
+            && !struck.contains(&hit.fingerprint.as_str())
+    };
+    let json = serde_json::to_string(&footprint)?;
+    if let Some(missed) = impact.findings.iter().find(is_missed) {
+        return Err(format!("its footprint misses {}: {json}", line(missed)).into());
+    }
+    if hazards.verdict(&footprint) == Verdict::Breaking && impact.verdict == Verdict::Compatible {
+        let first = hazards.obstacle(&footprint).map(|strike| line(&comparison.findings[strike.finding]));
+        return Err(format!("its footprint alone breaks on {first:?}: {json}").into());
+    }
+    Ok(())
 }
 
 /// `severity rule entity:path -> target (confidence) +other paths {affects} @usage file:line`, leaving out what is absent.

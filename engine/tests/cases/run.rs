@@ -7,6 +7,7 @@ use schemagate_engine::apply::impact;
 use schemagate_engine::budget::Budget;
 use schemagate_engine::changes::Analysis;
 use schemagate_engine::compare::{Pairing, Question, Renames};
+use schemagate_engine::consumers::{Footprint, Recorder};
 use schemagate_engine::formats::{self, Hints, PROJECTS, Requirements, Source};
 use schemagate_engine::model::Platform;
 use schemagate_engine::read::File;
@@ -56,6 +57,24 @@ pub fn report(case: &Case) -> Report {
     let filter =
         Filter { severities: options.severities.clone(), rules: options.rules.clone(), entity: None };
     report.showing(filter.apply(&report, true))
+}
+
+/// For a case that checks documents against an upgrade: their footprint, and the comparison of the two versions.
+pub fn without_values(case: &Case) -> Option<(Footprint, Report)> {
+    let [old_facts, new_facts] = &case.annotations;
+    let (old, new) = case.old.as_ref().zip(case.new.as_ref())?;
+    if case.documents.is_empty() || !case.edited.is_empty() {
+        return None;
+    }
+    let pair = SchemaPair::new(load(old, old_facts.as_ref(), ""), load(new, new_facts.as_ref(), "")).unwrap();
+    let (budget, documents) = (&Budget::default(), files(&case.documents, case.options.in_folder));
+    let options = impact::Options {
+        calls: case.options.calls.iter().cloned().map(impact::CallChoice::Named).collect(),
+        ..impact::Options::new(Platform { minor: case.options.platform }, false)
+    };
+    let mut recorder = Recorder::new(&pair.old);
+    recorder.add(&pair.read_documents(&documents, &options, budget), budget);
+    Some((recorder.finish(), compare::whole(&pair.old, &pair.new, &options.comparison, budget).into()))
 }
 
 /// The new version, read twice, of a case that has no documents.

@@ -18,6 +18,15 @@ const LOCATIONS_SHOWN: usize = 5;
 const LONGEST_TEXT: usize = 600;
 
 pub fn report(report: &Report, heading: &Heading) -> String {
+    within(FINDINGS_BUDGET, report, heading)
+}
+
+/// For a file, which has room for every finding.
+pub fn whole(report: &Report, heading: &Heading) -> String {
+    within(usize::MAX, report, heading)
+}
+
+fn within(budget: usize, report: &Report, heading: &Heading) -> String {
     if report.bumps.is_some() {
         return bumps::report(report, heading);
     }
@@ -50,7 +59,7 @@ pub fn report(report: &Report, heading: &Heading) -> String {
             let mut heading = format!("\n{} {}\n\n", entity.kind, code(&entity.name));
             for finding in findings {
                 let item = item(finding);
-                if left_out > 0 || page.len() + heading.len() + item.len() > FINDINGS_BUDGET {
+                if left_out > 0 || page.len() + heading.len() + item.len() > budget {
                     left_out += 1;
                 } else {
                     page.extend([std::mem::take(&mut heading), item]);
@@ -110,6 +119,9 @@ fn item(finding: &Finding) -> String {
     }
     if finding.locations.len() > LOCATIONS_SHOWN {
         _ = writeln!(item, "  - and {} more places", finding.locations.len() - LOCATIONS_SHOWN);
+    }
+    if let Some(users) = super::users(finding) {
+        _ = writeln!(item, "  - used by {}", prose(&users));
     }
     item + &ruling(finding)
 }

@@ -85,6 +85,13 @@ struct Validation {
     root: RefCell<Option<Unique>>,
 }
 
+/// It is most of a definition, and bears on no check.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Prose {
+    Kept,
+    Dropped,
+}
+
 impl Default for Version {
     fn default() -> Self {
         Self {
@@ -131,6 +138,10 @@ impl Definition {
 
     /// The version's schema, with the fields that the server or Crossplane adds, and the faults of what is left out.
     pub fn take_schema(&self, version: &Version) -> (Value, Vec<Fault>) {
+        self.take_schema_with(version, Prose::Dropped)
+    }
+
+    pub fn take_schema_with(&self, version: &Version, prose: Prose) -> (Value, Vec<Fault>) {
         let written = match &version.schema {
             Some(own) => own.root.take(),
             None => self.spec.validation.as_ref().and_then(|shared| shared.root.borrow().clone()),
@@ -143,7 +154,7 @@ impl Definition {
             }
             None => (written.unwrap_or_else(|| json!({"type": "object", PRESERVE: true})), Vec::new()),
         };
-        prepare(&mut schema, true);
+        prepare(&mut schema, true, prose);
         (schema, faults)
     }
 
@@ -212,7 +223,7 @@ impl Definition {
 }
 
 /// The root, and each embedded resource, has `apiVersion`, `kind` and `metadata` whether it says so or not.
-fn prepare(schema: &mut Value, is_root: bool) {
+fn prepare(schema: &mut Value, is_root: bool, prose: Prose) {
     if is_root || schema["x-kubernetes-embedded-resource"] == true {
         for name in ["apiVersion", "kind"] {
             declare(schema, name, json!({"type": "string"}));
@@ -242,14 +253,15 @@ fn prepare(schema: &mut Value, is_root: bool) {
         }
     }
     let Some(keywords) = schema.as_object_mut() else { return };
-    // Prose is most of a definition, and bears on nothing.
-    keywords.remove("description");
+    if prose == Prose::Dropped {
+        keywords.remove("description");
+    }
     for (keyword, inner) in keywords {
         match (keyword.as_str(), inner) {
             ("properties", Value::Object(fields)) => {
-                fields.values_mut().for_each(|field| prepare(field, false))
+                fields.values_mut().for_each(|field| prepare(field, false, prose))
             }
-            ("items" | "additionalProperties", inner) => prepare(inner, false),
+            ("items" | "additionalProperties", inner) => prepare(inner, false, prose),
             _ => {}
         }
     }

@@ -12,6 +12,7 @@ mod definition;
 mod dependencies;
 mod field_path;
 mod folder;
+mod json_schema;
 mod kustomize;
 mod list_types;
 mod lower;
@@ -29,10 +30,12 @@ mod structure;
 mod template;
 mod write;
 
+use serde_json::Value;
+
 use super::reader::is_data_file;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
-use crate::formats::{ReadError, Reader, Recognition, Substance};
+use crate::formats::{DocumentType, ReadError, Reader, Recognition, Substance};
 use crate::model::Schema;
 use crate::read::{Content, Document, File};
 
@@ -72,6 +75,16 @@ impl Reader for Crd {
         budget: &Budget,
     ) -> Result<Substance<'c>, ReadError> {
         Ok(Substance { filed_under: None, json: as_document(content, budget, bundle::content)?.into() })
+    }
+
+    fn json_schema(
+        &self,
+        content: &Content,
+        of: &DocumentType,
+        budget: &Budget,
+    ) -> Result<Option<Value>, ReadError> {
+        let DocumentType::Object { group, kind, version } = of else { return Ok(None) };
+        as_document(content, budget, |document| json_schema::of_object(document, group, kind, version))
     }
 
     fn is_schema_file(&self, name: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Helm charts, as a folder or a package, and the files in which users keep their values.
 
 mod chart;
+mod json_schema;
 mod kube_version;
 mod manifests;
 mod package;
@@ -11,15 +12,17 @@ mod trace;
 mod values;
 mod values_schema;
 
+use serde_json::Value;
+
 pub use values::Charts;
 
 use self::chart::{Chart, Loader, METADATA};
 use super::reader::is_data_file;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
-use crate::formats::{ReadError, Reader, Recognition, Substance};
+use crate::formats::{DocumentType, ReadError, Reader, Recognition, Substance};
 use crate::model::Schema;
-use crate::read::{Content, File};
+use crate::read::{Content, Document, File};
 
 pub struct Helm {
     /// The format of a chart's schema for its values.
@@ -64,6 +67,25 @@ impl Reader for Helm {
     fn own_version(&self, content: &Content, budget: &Budget) -> Result<Option<String>, ReadError> {
         let version = &load(content, budget)?.metadata["version"];
         Ok(version.as_str().map(str::to_owned).or_else(|| version.as_number().map(ToString::to_string)))
+    }
+
+    fn json_schema(
+        &self,
+        content: &Content,
+        of: &DocumentType,
+        budget: &Budget,
+    ) -> Result<Option<Value>, ReadError> {
+        let chart = load(content, budget)?;
+        if *of != DocumentType::Values {
+            let stream = schema::installed_definitions(&chart, budget)?;
+            let bundle = stream.as_deref().map(|stream| Content::Document(Document::excerpt(stream)));
+            return bundle.map_or(Ok(None), |bundle| self.definitions.json_schema(&bundle, of, budget));
+        }
+        if let Some(shipped) = chart.schema.as_ref().filter(|file| !file.bytes.trim_ascii().is_empty()) {
+            return Ok(Some(Document::new(&shipped.bytes, budget)?.parse()?));
+        }
+        let schema = schema::read(self, &chart, budget)?;
+        Ok(schema.entities.values().find_map(|entity| entity.templated.as_deref()).map(json_schema::inferred))
     }
 
     fn folder_mark(&self) -> Option<&'static str> {

@@ -115,13 +115,7 @@ fn definitions(
     sketches: Vec<(&str, String)>,
     budget: &Budget,
 ) -> Result<Schema, ReadError> {
-    let mut bundle = Bundle::default();
-    for part in parts {
-        for file in part.chart.crds.iter().filter(|file| is_data_file(&file.name)) {
-            let name = format!("{}{}", part.folder, file.name);
-            bundle.add(&file.bytes, budget).map_err(|cause| ReadError::InFile { name, cause })?;
-        }
-    }
+    let mut bundle = Bundle::under_crds(parts, budget)?;
     let (never_upgraded, mut unread) = (bundle.definitions.len(), Vec::new());
     for (name, sketch) in &sketches {
         if bundle.add(sketch.as_bytes(), budget).is_err() {
@@ -133,8 +127,7 @@ fn definitions(
             let shows = vec![Fact::Defaults, Fact::Deprecation];
             return Ok(Schema::new(BTreeMap::new(), Shapes::default(), &Unconverted, shows));
         }
-        let stream =
-            format!("[{}]", Vec::from_iter(definitions.iter().map(|(_, json)| json.as_str())).join(","));
+        let stream = as_stream(definitions);
         helm.definitions.read_schema(&Content::Document(Document::excerpt(&stream)), None, budget)
     };
     // A hole may stand where a definition needs something else than a string.
@@ -155,6 +148,16 @@ fn definitions(
     Ok(schema)
 }
 
+/// Those under `crds/` as one JSON list, if there are any.
+pub fn installed_definitions(chart: &Chart, budget: &Budget) -> Result<Option<String>, ReadError> {
+    let Bundle { definitions } = Bundle::under_crds(&Release::of(chart).parts, budget)?;
+    Ok((!definitions.is_empty()).then(|| as_stream(&definitions)))
+}
+
+fn as_stream(definitions: &[(String, String)]) -> String {
+    format!("[{}]", Vec::from_iter(definitions.iter().map(|(_, json)| json.as_str())).join(","))
+}
+
 /// The name and the JSON of each definition. Of two with one name, the first counts.
 #[derive(Default)]
 struct Bundle {
@@ -171,6 +174,17 @@ struct Manifest<'a> {
 }
 
 impl Bundle {
+    fn under_crds(parts: &[Part], budget: &Budget) -> Result<Self, ReadError> {
+        let mut bundle = Self::default();
+        for part in parts {
+            for file in part.chart.crds.iter().filter(|file| is_data_file(&file.name)) {
+                let name = format!("{}{}", part.folder, file.name);
+                bundle.add(&file.bytes, budget).map_err(|cause| ReadError::InFile { name, cause })?;
+            }
+        }
+        Ok(bundle)
+    }
+
     fn add(&mut self, bytes: &[u8], budget: &Budget) -> Result<(), InputError> {
         let document = match Document::new(bytes, budget) {
             Err(InputError::Empty) => return Ok(()),

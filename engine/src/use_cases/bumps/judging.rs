@@ -70,7 +70,8 @@ pub async fn judge(upstreams: &impl Upstreams, bump: Arc<Bump>, options: &Option
 impl<U: Upstreams> Judge<'_, U> {
     async fn fill_in(&self, row: &mut DependencyBump) -> Result<Analysis, Failure> {
         let Bump { from, to, is_known, files: [files_before, files_now], .. } = &*self.bump;
-        let (from, to) = join(self.resolve(from, true), self.resolve(to, *is_known)).await;
+        let (from, to) =
+            join(resolve(self.upstreams, from, true), resolve(self.upstreams, to, *is_known)).await;
         let (to, from) = (to?, from?);
         (row.from, row.to) = (from.label(), to.label());
         if from == to {
@@ -121,21 +122,6 @@ impl<U: Upstreams> Judge<'_, U> {
             && !matches!(self.bump.to.origin(), Some(Origin::Git { .. }))
     }
 
-    /// A range becomes the version that is installed for it.
-    async fn resolve(&self, wanted: &Wanted, is_known: bool) -> Result<Wanted, Failure> {
-        let (origin, range) = match wanted {
-            Wanted::Highest(origin, range) => (origin, range),
-            Wanted::Unclear { cause, .. } => return Err(Failure::new(cause)),
-            Wanted::Exact(_) | Wanted::Kept { .. } => return Ok(wanted.clone()),
-        };
-        let allowed =
-            self.upstreams.versions(origin, is_known).await?.into_iter().filter(|label| range.allows(label));
-        let highest = allowed.max_by_key(|label| Scheme::Semver.parse(label));
-        let version =
-            highest.ok_or_else(|| Failure::new(format!("no release of {origin} is within `{range}`")))?;
-        Ok(Wanted::Exact(origin.clone().at(Some(&version))))
-    }
-
     async fn load(&self, wanted: &Wanted, tree: &[File], is_known: bool) -> Result<Loaded, Failure> {
         match wanted {
             Wanted::Exact(pin) => self.upstreams.load(pin, is_known).await,
@@ -161,6 +147,20 @@ impl<U: Upstreams> Judge<'_, U> {
         };
         Ok(without_others(self.upstreams.run(check).await?))
     }
+}
+
+/// A range becomes the version that is installed for it.
+pub async fn resolve(upstreams: &impl Upstreams, wanted: &Wanted, is_known: bool) -> Result<Wanted, Failure> {
+    let (origin, range) = match wanted {
+        Wanted::Highest(origin, range) => (origin, range),
+        Wanted::Unclear { cause, .. } => return Err(Failure::new(cause)),
+        Wanted::Exact(_) | Wanted::Kept { .. } => return Ok(wanted.clone()),
+    };
+    let allowed = upstreams.versions(origin, is_known).await?.into_iter().filter(|label| range.allows(label));
+    let highest = allowed.max_by_key(|label| Scheme::Semver.parse(label));
+    let version =
+        highest.ok_or_else(|| Failure::new(format!("no release of {origin} is within `{range}`")))?;
+    Ok(Wanted::Exact(origin.clone().at(Some(&version))))
 }
 
 fn settled(row: &mut DependencyBump, verdict: BumpVerdict, remark: &Remark) -> Analysis {

@@ -11,7 +11,9 @@ use std::sync::Arc;
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, stream};
 
+pub use self::judging::resolve;
 use self::judging::{Outcome, judge};
+pub(super) use self::survey::lies_within;
 use self::survey::{Survey, survey};
 use super::Loaded;
 use crate::apply::impact::Options;

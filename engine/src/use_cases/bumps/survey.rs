@@ -112,7 +112,7 @@ fn compare(
     Survey { bumps: bumps.into_values().collect(), obstacles }
 }
 
-fn lies_within(dependency: &Dependency, files: &[File], folder: &str) -> bool {
+pub fn lies_within(dependency: &Dependency, files: &[File], folder: &str) -> bool {
     let instances =
         dependency.uses.instances.iter().map(|instance| &files[instance.value.at.file as usize].name);
     dependency.declared_at.iter().map(|at| &at.file).chain(instances).any(|file| file.starts_with(folder))

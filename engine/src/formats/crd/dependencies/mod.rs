@@ -10,11 +10,12 @@ use super::Crd;
 use crate::apply::impact::assess;
 use crate::budget::Budget;
 use crate::changes::Analysis;
-use crate::documents::{Booleans, DocumentStatus, Instance, Text, decode};
+use crate::documents::{Booleans, DocumentStatus, Instance, Text, Workspace, decode};
 use crate::formats::dependencies::{
     base_name, emptied_but, folders_above, is_kustomization, may_patch, mentions,
 };
 use crate::formats::{Dependency, Finder, Inventory, Reader, Uses, Versions, Wanted};
+use crate::model::Schema;
 use crate::read::File;
 use crate::rules::Rule;
 
@@ -46,21 +47,10 @@ impl Finder for Crd {
 
     fn check(&self, files: &[File], uses: &Uses, upgrade: Versions, budget: &Budget) -> Analysis {
         let Versions { old, new, options } = upgrade;
-        let served = [old, new].into_iter().flat_map(|schema| schema.entities.values());
-        let groups: BTreeSet<&str> =
-            served.filter_map(|entity| Some(entity.api_version.as_ref()?.group())).collect();
-        let groups = Vec::from_iter(groups);
-        let is_own = |file: &File| mentions(file, &groups, budget);
-        let manifests: Vec<File> = uses
-            .among(files)
-            .filter(|file| is_own(file) || may_patch(file, budget))
-            .map(|file| file.clone().found())
-            .collect();
+        let (manifests, own) = manifests_for(&[old, new], uses.among(files), budget);
         let mut analysis = assess(old, new, &self.read_documents(&manifests, budget), None, options, budget);
 
         // No file says which definitions it is written for, so what neither version has is somebody else's.
-        let own: BTreeSet<&str> =
-            manifests.iter().filter(|file| is_own(file)).map(|file| file.name.as_str()).collect();
         analysis.causes.retain(|cause| match cause.rule() {
             Rule::EntityUnknown => false,
             Rule::DocumentUnreadable => own.contains(cause.entity.name.as_str()),
@@ -74,6 +64,36 @@ impl Finder for Crd {
         }
         analysis
     }
+
+    fn workspace(&self, files: &[File], uses: &Uses, schema: &Schema, budget: &Budget) -> Workspace {
+        let (manifests, own) = manifests_for(&[schema], uses.among(files), budget);
+        let mut workspace = self.read_documents(&manifests, budget);
+        for file in workspace.files.iter_mut().filter(|file| !own.contains(file.name.as_str())) {
+            if let Err(fault) = &mut file.recognised {
+                fault.is_other_kind = true;
+            }
+        }
+        workspace
+    }
+}
+
+/// The files that may bear on objects of these schemas, and the names of those among them that name one of their groups.
+fn manifests_for<'f>(
+    schemas: &[&Schema],
+    files: impl Iterator<Item = &'f File>,
+    budget: &Budget,
+) -> (Vec<File>, BTreeSet<&'f str>) {
+    let served = schemas.iter().flat_map(|schema| schema.entities.values());
+    let groups: BTreeSet<&str> =
+        served.filter_map(|entity| Some(entity.api_version.as_ref()?.group())).collect();
+    let groups = Vec::from_iter(groups);
+    let (mut manifests, mut own) = (Vec::new(), BTreeSet::new());
+    for file in files {
+        let is_own = mentions(file, &groups, budget);
+        own.extend(is_own.then_some(file.name.as_str()));
+        manifests.extend((is_own || may_patch(file, budget)).then(|| file.clone().found()));
+    }
+    (manifests, own)
 }
 
 impl Crd {

@@ -15,7 +15,7 @@ use crate::formats::dependencies::{
 };
 use crate::formats::reader::is_data_file;
 use crate::formats::{Dependency, Finder, Inventory, Reader, ReleaseHost, Uses, Versions};
-use crate::model::provider_name;
+use crate::model::{Schema, provider_name};
 use crate::read::File;
 use crate::report::DependencyKind;
 
@@ -70,6 +70,11 @@ impl Finder for Charts {
     }
 
     fn check(&self, files: &[File], uses: &Uses, upgrade: Versions, budget: &Budget) -> Analysis {
+        let workspace = self.workspace(files, uses, upgrade.new, budget);
+        assess(upgrade.old, upgrade.new, &workspace, None, upgrade.options, budget)
+    }
+
+    fn workspace(&self, files: &[File], uses: &Uses, schema: &Schema, budget: &Budget) -> Workspace {
         let is_partial = uses.instances.iter().any(|instance| instance.value.form == Form::Incomplete);
         let kind = if is_partial { &PARTIAL_RELEASE } else { &RELEASE };
         let read = |(index, file): (usize, &File)| {
@@ -82,17 +87,16 @@ impl Finder for Charts {
             ReadFile { name: file.name.clone(), is_found: !is_used, recognised }
         };
         // An address need not end with the name that the chart gives itself.
-        let address = provider_name(upgrade.new.address.as_deref().unwrap_or_default());
+        let address = provider_name(schema.address.as_deref().unwrap_or_default());
         let owned = |instance: &Instance| Instance {
             owner: Some(Owner { address: address.into(), at: instance.value.at }),
             ..instance.clone()
         };
-        let workspace = Workspace {
+        Workspace {
             files: files.iter().enumerate().map(read).collect(),
             instances: uses.instances.iter().map(owned).collect(),
             ..Workspace::default()
-        };
-        assess(upgrade.old, upgrade.new, &workspace, None, upgrade.options, budget)
+        }
     }
 }
 

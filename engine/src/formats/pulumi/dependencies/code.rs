@@ -7,9 +7,12 @@ use foldhash::HashMap;
 use crate::budget::Budget;
 use crate::changes::{Analysis, Cause, Note, Occurrence};
 use crate::compare;
-use crate::documents::{DocumentKind, DocumentResult, DocumentStatus, Usage, address, decode};
+use crate::documents::{
+    Data, DocumentKind, DocumentResult, DocumentStatus, Instance, Position, Purpose, Read, Role, Selector,
+    Tree, Usage, Workspace, address, decode,
+};
 use crate::formats::Versions;
-use crate::model::{Affects, EntityId, EntityKind, NotChecked, Severity};
+use crate::model::{Affects, EntityId, EntityKind, NotChecked, Schema, Severity};
 use crate::read::File;
 use crate::rules::Rule;
 
@@ -71,6 +74,38 @@ pub fn check<'f>(files: impl Iterator<Item = &'f File>, upgrade: Versions, budge
     analysis.causes.retain(|cause| !cause.occurrences.is_empty() || cause.rule() == Rule::BudgetExhausted);
     analysis.not_checked.push(NotChecked::BlindSpot(NOT_PARSED));
     Analysis { documents, ..analysis }
+}
+
+/// Each entity that a program names may be given anything, and may have anything read from it.
+pub fn add_named<'f>(
+    files: impl Iterator<Item = &'f File>,
+    schema: &Schema,
+    workspace: &mut Workspace,
+    budget: &Budget,
+) {
+    for words in files.filter_map(|file| decode(&file.bytes, budget).ok()).map(|text| Words::new(&text)) {
+        for id in schema.entities.keys().filter(|id| words.naming(id).is_some()) {
+            let at = Position::default();
+            workspace.instances.push(Instance {
+                selector: Selector::Entity(id.clone()),
+                owner: None,
+                role: Role::Written,
+                address: String::new(),
+                identity: String::new(),
+                value: Tree::new(at, Data::Unknown(None)),
+            });
+            let (entity, address, purpose) = (id.clone(), String::new(), Purpose::Unseen);
+            workspace.reads.push(Read {
+                entity,
+                owner: None,
+                address,
+                accesses: Vec::new(),
+                purpose,
+                detour: None,
+                at,
+            });
+        }
+    }
 }
 
 impl Words {

@@ -11,9 +11,10 @@ use super::program::is_program_file;
 use crate::apply::impact::assess;
 use crate::budget::Budget;
 use crate::changes::Analysis;
-use crate::documents::{Booleans, Text, Tree, Unreadable, decode};
+use crate::documents::{Booleans, Text, Tree, Unreadable, Workspace, decode};
 use crate::formats::dependencies::{declaration, folder_of, folders_above, mentions, written};
 use crate::formats::{Dependency, Finder, Inventory, Reader, Uses, Versions, Wanted};
+use crate::model::Schema;
 use crate::origin::{Origin, PULUMI};
 use crate::read::File;
 use crate::report::DependencyKind;
@@ -67,18 +68,30 @@ impl Finder for Pulumi {
     }
 
     fn check(&self, files: &[File], uses: &Uses, upgrade: Versions, budget: &Budget) -> Analysis {
-        let is_document = |file: &&File| {
-            is_program_file(&file.name)
-                || self.is_document(&file.name) && mentions(file, &["urn:pulumi:"], budget)
-        };
-        let documents: Vec<File> =
-            uses.among(files).filter(is_document).map(|file| file.clone().found()).collect();
-        let workspace = self.read_documents(&documents, budget);
+        let workspace = documents(files, uses, budget);
         Analysis::merged(vec![
             assess(upgrade.old, upgrade.new, &workspace, None, upgrade.options, budget),
             code::check(uses.among(files).filter(|file| code::is_code(&file.name)), upgrade, budget),
         ])
     }
+
+    fn workspace(&self, files: &[File], uses: &Uses, schema: &Schema, budget: &Budget) -> Workspace {
+        let mut workspace = documents(files, uses, budget);
+        let programs = uses.among(files).filter(|file| code::is_code(&file.name));
+        code::add_named(programs, schema, &mut workspace, budget);
+        workspace
+    }
+}
+
+/// The programs in YAML, and the stacks' states.
+fn documents(files: &[File], uses: &Uses, budget: &Budget) -> Workspace {
+    let is_document = |file: &&File| {
+        is_program_file(&file.name)
+            || Pulumi.is_document(&file.name) && mentions(file, &["urn:pulumi:"], budget)
+    };
+    let documents: Vec<File> =
+        uses.among(files).filter(is_document).map(|file| file.clone().found()).collect();
+    Pulumi.read_documents(&documents, budget)
 }
 
 fn lists_in<'f>(

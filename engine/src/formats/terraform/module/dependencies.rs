@@ -7,12 +7,13 @@ use super::callers::unfetchable;
 use crate::apply::impact::{CallChoice, assess, choose_calls};
 use crate::budget::Budget;
 use crate::changes::Analysis;
-use crate::documents::{CallBlock, ModuleCall, Tree};
+use crate::documents::{CallBlock, ModuleCall, Tree, Workspace};
 use crate::formats::dependencies::{
     declaration, emptied_but, short_name, version_within, without_version, written,
 };
 use crate::formats::terraform::files::{Belongings, Block, Project, is_installed, is_project_file};
 use crate::formats::{Dependency, Finder, Inventory, Reader, Uses, Versions, Wanted};
+use crate::model::Schema;
 use crate::origin::{Origin, Pin};
 use crate::read::File;
 use crate::report::{Declaration, DependencyKind};
@@ -51,10 +52,14 @@ impl Finder for TerraformModule {
 
     fn check(&self, files: &[File], uses: &Uses, upgrade: Versions, budget: &Budget) -> Analysis {
         let Versions { old, new, options } = upgrade;
+        assess(old, new, &self.workspace(files, uses, old, budget), None, options, budget)
+    }
+
+    fn workspace(&self, files: &[File], uses: &Uses, schema: &Schema, budget: &Budget) -> Workspace {
         let mut workspace = self.read_documents(&Belongings::new(files).documents(uses), budget);
         let choice = |Declaration { file, line }| CallChoice::At { file, line };
-        choose_calls(&mut workspace, [old, new], &Vec::from_iter(uses.calls.iter().cloned().map(choice)));
-        assess(old, new, &workspace, None, options, budget)
+        choose_calls(&mut workspace, [schema; 2], &Vec::from_iter(uses.calls.iter().cloned().map(choice)));
+        workspace
     }
 }
 

@@ -8,11 +8,11 @@ use super::demands::{Demand, Demands};
 use crate::apply::impact::assess;
 use crate::budget::Budget;
 use crate::changes::Analysis;
-use crate::documents::{Position, Text, Unreadable, decode};
+use crate::documents::{Position, Text, Unreadable, Workspace, decode};
 use crate::formats::terraform::Terraform;
 use crate::formats::terraform::files::{Belongings, InputFiles, LOCK_FILE, Lock, Project, Root, read_locks};
 use crate::formats::{Dependency, Finder, Inventory, Reader, Uses, Versions, Wanted};
-use crate::model::{EntityKind, NotChecked, without_host};
+use crate::model::{EntityKind, NotChecked, Schema, without_host};
 use crate::origin::Origin;
 use crate::read::File;
 use crate::report::DependencyKind;
@@ -62,6 +62,11 @@ impl Finder for Providers {
             cause.entity.name = without_host(new.address.as_deref().unwrap_or_default()).into();
         }
         Analysis::merged(vec![obstacles, analysis])
+    }
+
+    fn workspace(&self, files: &[File], uses: &Uses, _: &Schema, budget: &Budget) -> Workspace {
+        let code: Vec<File> = uses.among(files).filter(|file| is_code(&file.name)).cloned().collect();
+        Terraform.read_documents(&code, budget)
     }
 }
 
