@@ -1,8 +1,8 @@
 //! The tests of the whole engine that are not cases.
 
 mod archives;
-mod bumps;
 mod budget;
+mod bumps;
 mod cancelling;
 mod charts;
 mod evaluation;

@@ -21,7 +21,7 @@ mod templates;
 
 pub use belongings::Belongings;
 pub use code::Block;
-pub use installed::{counts_if_installed, is_installed};
+pub use installed::counts_if_installed;
 pub use instances::written_address;
 pub use json_syntax::labels_of;
 pub use manifests::manifests;

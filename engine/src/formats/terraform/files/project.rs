@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::code::{Block, Code, STATE_STORE};
-use super::installed::is_installed;
 use super::modules::{Call, Module, Modules, Sources, directory, join};
 use super::{hcl, json_syntax};
 use crate::budget::Budget;
@@ -63,6 +62,11 @@ pub fn is_test(name: &str) -> bool {
 
 pub fn is_query(name: &str) -> bool {
     name.ends_with(".tfquery.hcl") || name.ends_with(".tfquery.json")
+}
+
+/// Whether it is a copy that `init` made.
+pub fn is_installed(name: &str) -> bool {
+    name.split('/').any(|folder| folder == ".terraform")
 }
 
 pub fn is_project_file(name: &str) -> bool {

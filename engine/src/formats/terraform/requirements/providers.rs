@@ -65,8 +65,9 @@ impl Finder for Providers {
     }
 
     fn workspace(&self, files: &[File], uses: &Uses, _: &Schema, budget: &Budget) -> Workspace {
-        let code: Vec<File> = uses.among(files).filter(|file| is_code(&file.name)).cloned().collect();
-        Terraform.read_documents(&code, budget)
+        let mut files = Belongings::new(files).documents(uses);
+        files.retain(|file| !file.name.ends_with(LOCK_FILE));
+        Terraform.read_documents(&files, budget)
     }
 }
 
