@@ -156,7 +156,7 @@ async fn impact_of(server: &Server, [from, to]: [&str; 2], files: &[(String, Str
 
 #[tokio::test]
 async fn only_what_nests_counts_as_nesting_in_hcl() {
-    const DOCUMENTED_DEPTH: usize = 64;
+    const DOCUMENTED_DEPTH: usize = 200;
     let server = Server::start_with(&["--demo"]);
     let report = async |before: &str, name: &str| {
         let code = format!(

@@ -201,7 +201,8 @@ fn only_the_calls_of_the_module_are_edited_and_each_edit_passes_its_validations(
     for (version, variable, rule, output) in [("old", "title", "", "key"), ("new", "name", short, "id")] {
         fs::create_dir(dir.0.path().join(version)).unwrap();
         let code = format!(
-            "variable \"{variable}\" {{\n  {rule}\n}}\nresource \"farm_barn\" \"x\" {{ name = var.{variable} }}\n\
+            "variable \"{variable}\" {{\n  description = \"What is painted above the door.\"\n  {rule}\n}}\n\
+             resource \"farm_barn\" \"x\" {{ name = var.{variable} }}\n\
              output \"{output}\" {{ value = farm_barn.x.id }}\n"
         );
         dir.write(&format!("{version}/main.tf"), &code);
@@ -236,7 +237,7 @@ module "other" {
     assert_eq!(column(&migration["documents"], "content"), [after, json_after]);
     let findings = migration["remaining"]["findings"].as_array().unwrap();
     let left = findings.iter().flat_map(|finding| column(&finding["locations"], "address"));
-    assert_eq!(Vec::from_iter(left), ["module.b.title"], "{migration:#}");
+    assert_eq!(Vec::from_iter(left), ["module.b.name", "module.b.title"], "{migration:#}");
 }
 
 #[test]

@@ -49,10 +49,14 @@ pub struct EntityUse {
     #[serde(default, skip_serializing_if = "Paths::is_empty")]
     #[schema(value_type = Vec<String>)]
     pub exports: Paths,
-    /// What saved state has a value for.
+    /// What saved state has a key for.
     #[serde(default, skip_serializing_if = "Paths::is_empty")]
     #[schema(value_type = Vec<String>)]
     pub stores: Paths,
+    /// What is not the consumer's to write, such as a status that only a controller sets.
+    #[serde(default, skip_serializing_if = "Paths::is_empty")]
+    #[schema(value_type = Vec<String>)]
+    pub leaves: Paths,
 }
 
 /// It stays the same when a list of one becomes an object.
@@ -67,8 +71,10 @@ impl Footprint {
 
     /// Puts paths that somebody else has written in the one spelling, each with the paths that lead to it.
     pub fn normalise(&mut self) -> Result<(), String> {
-        for EntityUse { sets, omits, computes, extends, reads, exports, stores, .. } in &mut self.entities {
-            for paths in [omits, computes, extends, exports] {
+        for EntityUse { sets, omits, computes, extends, reads, exports, stores, leaves, .. } in
+            &mut self.entities
+        {
+            for paths in [omits, computes, extends, exports, leaves] {
                 *paths = parsed(paths)?.iter().map(spelled).collect();
             }
             for paths in [sets, reads, stores] {
@@ -90,12 +96,13 @@ impl Footprint {
 
 impl EntityUse {
     pub(super) fn new(entity: EntityId) -> Self {
-        let [sets, omits, computes, extends, reads, exports, stores] = Default::default();
-        Self { entity, sets, omits, computes, extends, reads, exports, stores }
+        let [sets, omits, computes, extends, reads, exports, stores, leaves] = Default::default();
+        Self { entity, sets, omits, computes, extends, reads, exports, stores, leaves }
     }
 
-    fn lists(&self) -> [&Paths; 7] {
-        [&self.sets, &self.omits, &self.computes, &self.extends, &self.reads, &self.exports, &self.stores]
+    fn lists(&self) -> [&Paths; 8] {
+        let Self { sets, omits, computes, extends, reads, exports, stores, leaves, .. } = self;
+        [sets, omits, computes, extends, reads, exports, stores, leaves]
     }
 }
 

@@ -24,6 +24,8 @@ struct Hazard {
     strike: Strike,
     trigger: Trigger,
     affects: Vec<Affects>,
+    /// The attribute can no longer be read, even where a format has inputs alone.
+    is_gone: bool,
     /// For each of its paths, the way from the entity down to there.
     places: Vec<Vec<Name>>,
     /// It also shows at paths that it does not list, or deeper within a recursive type.
@@ -84,6 +86,7 @@ impl Hazards {
                 strike: Strike { severity: finding.severity, finding: index },
                 trigger: Trigger::of(finding),
                 affects: finding.affects.clone(),
+                is_gone: matches!(finding.rule, Rule::AttributeRemoved | Rule::AttributeMoved),
                 places: paths.map(|path| way_to(&path.parse().unwrap_or(Path::ROOT))).collect(),
                 is_shared: finding.other_paths_count.is_some(),
             });
@@ -98,10 +101,10 @@ impl Hazards {
             for hazard in self.by_entity.get(&used.entity).into_iter().flatten() {
                 strikes.extend(hazard.worst_for(used).map(|worst| hazard.at_worst(worst)));
             }
-            // Who calls a module has all that is in it.
+            // Which of a module's objects a caller has, and which versions it runs, depends on its values.
             if used.entity.kind == EntityKind::Module {
                 let inner = self.by_entity.iter().filter(|(entity, _)| **entity != used.entity);
-                strikes.extend(inner.flat_map(|(_, hazards)| hazards).map(|hazard| hazard.strike));
+                strikes.extend(inner.flat_map(|(_, hazards)| hazards).map(|hazard| hazard.at_worst(UNSURE)));
             }
         }
         if footprint.is_incomplete {
@@ -141,8 +144,9 @@ impl Hazard {
         let Place { used, .. } = place;
         // A finding that a policy has made a break may name no party.
         let hurts = |party| self.affects.contains(&party) || self.affects.is_empty();
-        let (in_config, in_references) =
-            (hurts(Affects::Config) || hurts(Affects::Replacement), hurts(Affects::References));
+        let is_own = !place.lies_within(&used.leaves);
+        let in_config = is_own && (hurts(Affects::Config) || hurts(Affects::Replacement));
+        let in_references = hurts(Affects::References) || self.is_gone;
         let is_set = in_config && place.is_in(&used.sets);
         let may_be_set = in_config && place.lies_within(&used.computes);
         let is_read = in_references && place.is_in(&used.reads);
@@ -153,7 +157,9 @@ impl Hazard {
             Trigger::Entity(worst) => Some(worst),
             Trigger::Presence if is_set || is_read => Some(SURE),
             Trigger::Presence => (may_be_set || is_exported || is_stored).then_some(UNSURE),
-            Trigger::Absence(worst) => place.absence().map(|certainty| certainty.max(worst)),
+            Trigger::Absence(worst) => {
+                place.absence().filter(|_| is_own).map(|certainty| certainty.max(worst))
+            }
             Trigger::Value(worst) if is_set || is_read => Some(worst),
             Trigger::Value(worst) => {
                 // A key that the old version did not declare is not on record.

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::footprint::{EntityUse, Footprint, spelled, way_to};
+use super::footprint::{EntityUse, Footprint, Paths, spelled, way_to};
 use crate::apply::Upgrade;
-use crate::apply::impact::Resolution;
+use crate::apply::impact::{Resolution, with_known_values};
 use crate::budget::Budget;
 use crate::documents::{
-    Data, FieldUse, Form, Instance, Purpose, Read, Role, Selector, Tree, Usage, Workspace, member_node,
+    Data, FieldUse, Form, Instance, Owner, Purpose, Read, Role, Selector, Tree, Usage, Workspace, member_node,
 };
-use crate::model::{EntityId, Kind, Name, Node, Path, Schema, Side};
+use crate::model::{Entity, EntityId, EntityKind, Kind, Name, Node, Path, Schema, Side};
 
 /// Deeper down, a value counts as one whose parts are not known.
 const MAX_DEPTH: usize = 32;
@@ -52,13 +52,17 @@ impl<'s> Recorder<'s> {
         self.is_incomplete |=
             faults.any(|fault| !fault.is_other_kind) || !workspace.absent_modules.is_empty();
 
-        let mut add = |selector: &Selector, owner, side, record: &dyn Fn(&mut Record, Option<Node>)| {
-            let Some(changes) = upgrade.changes(selector, owner) else { return };
-            let [root, _] = upgrade.roots(changes, side);
-            record(self.entities.entry(changes.id).or_insert_with(|| Record::new(changes.id)), root);
-        };
-        for instance in workspace.instances.iter().filter(|instance| instance.role != Role::Planned) {
-            let Instance { selector, owner, role, .. } = instance;
+        let mut add =
+            |selector: &Selector, owner: Option<&Owner>, side, record: &dyn Fn(&mut Record, Option<Node>)| {
+                let Some(changes) = upgrade.changes(selector, owner) else { return };
+                let [root, _] = upgrade.roots(changes, side);
+                record(self.entities.entry(changes.id).or_insert_with(|| Record::new(changes.id)), root);
+            };
+        let evaluator = workspace.program.as_ref().map(|program| program.evaluator(budget));
+        for instance in workspace.instances.iter().filter(|instance| counts(instance)) {
+            let evaluator = evaluator.as_deref().filter(|_| instance.value.has_expressions());
+            let known = evaluator.and_then(|evaluator| with_known_values(evaluator, instance, false));
+            let instance @ Instance { selector, owner, role, .. } = known.as_ref().unwrap_or(instance);
             add(selector, owner.as_ref(), role.side(), &|record, root| record.instance(instance, root));
         }
         for read in &workspace.reads {
@@ -68,12 +72,47 @@ impl<'s> Recorder<'s> {
         for used in &workspace.field_uses {
             add(&used.selector, None, Side::Input, &|record, root| record.field_use(used, root));
         }
+        // Only a state may tell of a module's call.
+        let mut calls = workspace.callers.iter().flat_map(|caller| &caller.calls);
+        if calls.any(|call| call.block.is_none()) {
+            for id in self.schema.entities.keys().filter(|id| id.kind == EntityKind::Module) {
+                self.entities
+                    .entry(id)
+                    .or_insert_with(|| Record::new(id))
+                    .used
+                    .stores
+                    .insert(Name::default());
+            }
+        }
     }
 
     pub fn finish(self) -> Footprint {
-        let entities = self.entities.into_values().map(Record::finish).collect();
-        Footprint { entities, is_incomplete: self.is_incomplete }
+        let schema = self.schema;
+        let finish = |(id, record): (&EntityId, Record)| EntityUse {
+            leaves: not_written(schema, id),
+            ..record.finish()
+        };
+        Footprint {
+            entities: self.entities.into_iter().map(finish).collect(),
+            is_incomplete: self.is_incomplete,
+        }
     }
+}
+
+/// A plan's values follow from the rest, and a saved data source is read afresh.
+fn counts(instance: &Instance) -> bool {
+    let is_data = matches!(&instance.selector, Selector::Entity(id) if id.kind == EntityKind::DataSource);
+    instance.role != Role::Planned && !(is_data && instance.role.is_saved())
+}
+
+/// The attributes at the top of an entity that its platform drops from what users write.
+fn not_written(schema: &Schema, id: &EntityId) -> Paths {
+    let dropped = |entity: &Entity| {
+        let (validator, root) = (entity.validator.as_ref()?, schema.root(entity, Side::Input)?);
+        let paths = root.fields().iter().map(|field| Path::ROOT.field(&field.name));
+        Some(paths.filter(|path| validator.drops(path)).map(|path| spelled(&path)).collect())
+    };
+    schema.entities.get(id).and_then(dropped).unwrap_or_default()
 }
 
 impl Record {
@@ -118,7 +157,7 @@ impl Record {
             *self.objects.entry(here.clone()).or_default() += 1;
         }
         for (name, member) in object.members() {
-            if member.is_null() || member.form.is_filled() && source != Source::State {
+            if source != Source::State && (member.is_null() || member.form.is_filled()) {
                 continue;
             }
             let below: Vec<Node> = nodes.iter().filter_map(|&node| member_node(node, name)).collect();
@@ -142,8 +181,10 @@ impl Record {
     fn read(&mut self, read: &Read, root: Option<Node>) {
         let fields = root.map(|root| Resolution::of(root, &read.accesses).fields).unwrap_or_default();
         let path = declared(root, fields.iter().map(|(_, name)| name.as_str()), Side::Output);
-        self.used.reads.extend(way_to(&path));
-        if read.purpose.takes_every_part() || read.purpose == Purpose::Call {
+        // Whether its fallback will do depends on values.
+        let is_tried = read.detour.is_some_and(|detour| detour.is_tried);
+        self.used.reads.extend(way_to(&if is_tried { Path::ROOT } else { path.clone() }));
+        if is_tried || read.purpose.takes_every_part() || read.purpose == Purpose::Call {
             self.used.exports.insert(spelled(&path));
         }
     }

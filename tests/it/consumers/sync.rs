@@ -81,6 +81,7 @@ async fn a_provider_is_kept_under_its_own_name() {
     let (server, site) = (Server::start(), Site::start());
     let user = user_of(&server);
     user.install_tofu(&[("1.0.0", &dump(&["hay"])), ("2.0.0", &dump(&[]))]);
+    user.write(".terraformrc", "provider_installation {\n  direct {}\n}\n");
     site.offer_services();
     site.put(
         "/providers/acme/farm/versions",

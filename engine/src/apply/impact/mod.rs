@@ -20,6 +20,7 @@ mod tally;
 mod templated;
 
 pub use calls::{CallChoice, choose_calls, refusals as refusals_of_call};
+pub use evaluated::with_known_values;
 pub use reads::Resolution;
 
 use self::belonging::Unknowns;

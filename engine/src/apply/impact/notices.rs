@@ -8,7 +8,7 @@ use super::hit::Hit;
 use crate::apply::{EntityChanges, Upgrade};
 use crate::changes::{Cause, Change};
 use crate::documents::{Found, Instance, Role, Usage, conform};
-use crate::model::{Affects, Node, Path, Reason, Severity, Side, Syntax};
+use crate::model::{Affects, Node, Path, Reason, Segment, Severity, Side, Syntax};
 use crate::rules::{Detail, Encounter, GivenValue, Impact, RequiredAdded, Rule, StateVersionChanged};
 
 /// What concerns every instance, whatever it holds.
@@ -49,9 +49,16 @@ pub fn of_attributes<'c>(
         let places = rewritten.get_or_init(|| mistyped_before(upgrade, changes, instance));
         (1..=keys.len()).any(|length| places.contains(&Path::from(&keys[..length])))
     };
+    // To a validator, an object is never a list of one.
+    let is_exact = upgrade.roots(changes, Side::Input)[0].is_some_and(|root| root.shape().accepts.is_some());
+    let lists =
+        |path: &Path| path.iter().filter(|step| matches!(step, Segment::Items | Segment::Index(_))).count();
     let mut hits = Vec::new();
     for cause in changes.causes.iter().filter(|cause| !cause.path.is_empty()) {
         for site in instance.value.select(&cause.path) {
+            if is_exact && site.found == Found::Value && lists(&site.keys) < lists(&cause.path) {
+                continue;
+            }
             let given = GivenValue {
                 value: site.tree,
                 keys: &site.keys,

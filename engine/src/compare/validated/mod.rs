@@ -35,13 +35,13 @@ pub fn positions<'a>(walk: &mut Walk<'a>, old: Node<'a>, new: Node<'a>, path: &P
     let remaining = LazyCell::new(|| Remaining::of(new));
     let (mut continued, mut is_any_lost) = (HashMap::default(), false);
     walk.spend(olds.len() + candidates.size());
-    for before in olds.iter().copied().filter(|before| !kept.contains(before.digest())) {
+    for (place, before) in olds.iter().copied().enumerate().filter(|(_, one)| !kept.contains(one.digest())) {
         let variant = Variant::new(before);
         let rivals = candidates.open_to(&variant);
         if !walk.spend(variant.size() * (1 + rivals.len())) {
             return;
         }
-        let partner = candidates.partner(&variant, rivals);
+        let partner = candidates.partner(&variant, place, rivals);
         match partner {
             Some(after) => _ = continued.entry(after.id).or_insert(before),
             None => is_any_lost = true,

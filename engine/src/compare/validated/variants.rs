@@ -112,10 +112,10 @@ impl<'a> Variants<'a> {
         before.tags.iter().filter_map(sharing).min_by_key(|sharing| sharing.len()).unwrap_or(&self.everyone)
     }
 
-    /// The one among `rivals` that continues `before`.
-    pub fn partner(&self, before: &Variant, rivals: &[usize]) -> Option<Node<'a>> {
+    /// The one among `rivals` that continues `before`. Of several that are alike, it is the one at the same `place`.
+    pub fn partner(&self, before: &Variant, place: usize, rivals: &[usize]) -> Option<Node<'a>> {
         let is_named_by_tag = rivals.len() == 1 && self.objects > 1;
-        let same_sort = |after: &&Variant| match (before.node.kind(), after.node.kind()) {
+        let same_sort = |after: &Variant| match (before.node.kind(), after.node.kind()) {
             (Kind::Object(_), Kind::Object(_)) => {
                 self.had_one_object
                     || before.tag_against(after).is_none()
@@ -128,9 +128,10 @@ impl<'a> Variants<'a> {
                     || before.node.is_number() && after.node.is_number()
             }
         };
-        let rivals = rivals.iter().map(|&position| &self.all[position]);
-        let best = rivals.filter(same_sort).rev().max_by_key(|after| before.likeness(after));
-        best.map(|after| after.node).or(self.anything)
+        let fitting = rivals.iter().copied().filter(|&position| same_sort(&self.all[position]));
+        let best =
+            fitting.rev().max_by_key(|&position| (before.likeness(&self.all[position]), position == place));
+        best.map(|position| self.all[position].node).or(self.anything)
     }
 
     /// A tag of `before` that one of these does not share.

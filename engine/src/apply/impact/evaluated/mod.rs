@@ -8,7 +8,7 @@ mod sightings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use settled::{common_value, settled};
+pub use settled::{common_value, settled, with_known_values};
 
 use self::sightings::{Key, Sighting, Trial, doubt, key};
 use super::hit::{Hit, Occasion};

@@ -5,7 +5,16 @@ use crate::documents::{Basis, Data, Evaluate, Form, Instance, Role, Tree};
 /// `instance` with each expression evaluated that comes to the same in every run. `other` is what it is compared with.
 pub fn settled(evaluator: &dyn Evaluate, instance: &Instance, other: &Instance) -> Option<Instance> {
     // Two versions of code are run alike. A state may stem from values that no file shows.
-    let common = common_value(evaluator, instance, other.role == Role::Written)?;
+    with_known_values(evaluator, instance, other.role == Role::Written)
+}
+
+/// The same for an instance on its own.
+pub fn with_known_values(
+    evaluator: &dyn Evaluate,
+    instance: &Instance,
+    trusts_defaults: bool,
+) -> Option<Instance> {
+    let common = common_value(evaluator, instance, trusts_defaults)?;
     let mut value = instance.value.clone();
     fill(&mut value, &common);
     Some(instance.with_value(value))

@@ -1,6 +1,6 @@
 //! Functions on IP networks.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use super::{Arguments, Called, Stop};
 use crate::formats::terraform::evaluation::Value;
