@@ -26,7 +26,7 @@ pub struct SchemaParams {
 
 impl From<SchemaParams> for Hints {
     fn from(SchemaParams { format, provider }: SchemaParams) -> Self {
-        Self { format, provider: provider.map(|text| text.0).filter(|provider| !provider.is_empty()) }
+        Self::new(format, provider.map(|text| text.0).filter(|provider| !provider.is_empty()))
     }
 }
 

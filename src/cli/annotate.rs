@@ -43,7 +43,7 @@ impl Annotate {
         let attached = match file {
             Some(file) => {
                 let remote = server.remote(limits);
-                let loaded = schema.load(&options, &[], &fetching.open(remote)).await?;
+                let loaded = schema.obtain(&options, &[], &fetching.open(remote)).await?.read(remote).await?;
                 Some(remote.run(move |budget| read_annotations(&file, &loaded.schema, budget)).await??)
             }
             None => None,

@@ -1,12 +1,9 @@
 //! `diff` and `lint`. Files and what is fetched are judged here; only stored versions need a server.
 
-use std::mem::ManuallyDrop;
-
 use anyhow::{Result, ensure};
 use reqwest::Method;
 use schemagate_engine::budget::Limits;
 use schemagate_engine::compare;
-use schemagate_engine::compare::Renames;
 use schemagate_engine::report::Report;
 use schemagate_engine::use_cases::{Catalog, recall_storage};
 
@@ -63,15 +60,21 @@ impl Diff {
             }
             ensure!(!history, "--history needs two references, and no annotations from files");
             let (remote, question) = (fetcher.remote, scope.question(platform));
-            // The process is about to end, and freeing them takes longer than leaving.
-            let pair = ManuallyDrop::new(options.load(&old, &new, &fetcher).await?);
-            let comparison = remote
-                .run(move |budget| compare::answer(&pair.old, &pair.new, &question, Renames::new(), budget));
-            let mut comparison = comparison.await??;
-            if let Some(Reference { subject, version }) = old.stored() {
-                recall_storage(&remote, subject.as_str(), version.as_str(), &mut comparison).await?;
+            let compare = async {
+                let pair = options.obtain(&old, &new, &fetcher).await?;
+                let mut comparison = pair.compare(question.clone(), remote).await?;
+                if let Some(Reference { subject, version }) = old.stored() {
+                    recall_storage(&remote, subject.as_str(), version.as_str(), &mut comparison).await?;
+                }
+                Ok(Report::of_comparison(comparison))
+            };
+            match (&old, &new) {
+                (Operand::Named(from), Operand::Named(to)) if !options.has_annotations() => {
+                    let asked = format!("{question:?} {:?}", options.files.hints());
+                    fetcher.remember_report([from, to], &asked, Box::pin(compare)).await
+                }
+                _ => compare.await,
             }
-            Ok(Report::of_comparison(comparison))
         };
         let file = new.file().or_else(|| old.file());
         reporting
@@ -108,7 +111,7 @@ impl Lint {
                     .report(server.request(Method::GET, &format!("{path}/lint"))?.query(&platform))
                     .await;
             }
-            let loaded = schema.load(&options, &[], &fetcher).await?;
+            let loaded = schema.obtain(&options, &[], &fetcher).await?.read(fetcher.remote).await?;
             fetcher
                 .remote
                 .run(move |budget| compare::lint(&loaded.schema, platform.into(), budget).into())

@@ -104,10 +104,13 @@ impl Impact {
             inputs.ensure_one_reader_of_stdin([Some(&from), to.as_ref()], &edited)?;
             let from = from.resolved(&fetcher).await?;
             let to = OptionFuture::from(to.map(|to| to.resolved(&fetcher))).await.transpose()?;
-            let pair = inputs.schemas.load(&from, to.as_ref().unwrap_or(&from), &fetcher).await?;
-            let documents = files::documents(&inputs.paths, pair.format, inputs.allow_empty)?;
-            // With no edited file, the documents would be checked in their place.
-            let edited = files::documents(&edited, pair.format, false)?;
+            let unread = inputs.schemas.obtain(&from, to.as_ref().unwrap_or(&from), &fetcher).await?;
+            let search = |format| {
+                let documents = files::documents(&inputs.paths, format, inputs.allow_empty)?;
+                // With no edited file, the documents would be checked in their place.
+                Ok([documents, files::documents(&edited, format, false)?])
+            };
+            let (pair, [documents, edited]) = unread.read_with_files(search, remote).await?;
             let stretch = from.stored().map(|from| from.stretch(to.as_ref().and_then(Operand::stored)));
             let check = move |options: &Options, budget: &Budget| {
                 use_cases::impact(&pair, &documents, &edited, options, budget)
@@ -154,7 +157,7 @@ impl Migrate {
         let remote = inputs.server.remote(limits);
         let fetcher = inputs.schemas.fetching.open(remote);
         let (from, to) = tokio::try_join!(from.resolved(&fetcher), to.resolved(&fetcher))?;
-        let pair = inputs.schemas.load(&from, &to, &fetcher).await?;
+        let pair = inputs.schemas.obtain(&from, &to, &fetcher).await?.read(remote).await?;
         let originals = files::documents(&inputs.paths, pair.format, inputs.allow_empty)?;
         ensure!(
             out.is_none() || originals.len() == 1,

@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::FalseyValueParser;
+use futures_util::future::LocalBoxFuture;
 use reqwest::Method;
 use schemagate_engine::annotations::{Annotations, Attached};
 use schemagate_engine::budget::Budget;
 use schemagate_engine::formats::Hints;
 use schemagate_engine::model::NotChecked;
 use schemagate_engine::origin::{Origin, Pin};
+use schemagate_engine::report::Report;
 use schemagate_engine::use_cases::{Catalog, Loaded};
 use tokio::sync::OnceCell;
 
@@ -18,7 +21,7 @@ use super::client::{Refused, version_path};
 use super::remote::{Remote, Unparsed};
 use crate::progress;
 use crate::registry::Reference;
-use crate::upstream::{self, Fetched, LATEST, RELEASED_SCHEMAS, Settings, Tool, Trust, Upstream};
+use crate::upstream::{self, Fetched, LATEST, Lookup, RELEASED_SCHEMAS, Settings, Tool, Trust, Upstream};
 
 /// The name that the facts from a provider's source are attached under.
 const GO_SOURCE: &str = "go-source";
@@ -65,6 +68,7 @@ impl Fetching {
             upstream,
             has_server: OnceCell::new(),
             outage: OnceLock::new(),
+            lacks_facts: AtomicBool::new(false),
         }
     }
 }
@@ -76,6 +80,8 @@ pub struct Fetcher<'s> {
     has_server: OnceCell<bool>,
     /// Why the server could not be asked. It is not asked again, since each try may take long.
     outage: OnceLock<String>,
+    /// The source of some provider could not be had, which may be otherwise next time.
+    lacks_facts: AtomicBool,
 }
 
 impl Fetcher<'_> {
@@ -142,6 +148,32 @@ impl Fetcher<'_> {
         Ok(unparsed)
     }
 
+    /// The report on two releases that never change is kept, unless a server may have annotations for them.
+    pub async fn remember_report(
+        &self,
+        pins: [&Pin; 2],
+        asked: &str,
+        compare: LocalBoxFuture<'_, Result<Report>>,
+    ) -> Result<Report> {
+        let visit = self.upstream.visit(Trust::Known);
+        let ([Some(old), Some(new)], false) =
+            (pins.map(|pin| visit.lasting_name(pin)), self.has_server().await)
+        else {
+            return compare.await;
+        };
+        let key =
+            format!("report {old} {new} {asked} {:?} {}", self.remote.limits, self.reads_provider_source());
+        let vacancy = match visit.look_up_derived(&key).await? {
+            Lookup::Found(entry) => return Ok(serde_json::from_slice(&entry.bytes)?),
+            Lookup::Missing(vacancy) => vacancy,
+        };
+        let report = compare.await?;
+        if !self.lacks_facts.load(Ordering::Relaxed) {
+            vacancy.fill(serde_json::to_vec(&report)?.into(), None).await?;
+        }
+        Ok(report)
+    }
+
     pub async fn settle(&self, pin: &Pin, trust: Trust) -> Result<Pin> {
         let settled = self.upstream.visit(trust).settle(pin).await?;
         if let Some(version) = settled.version.as_ref().filter(|_| settled.version != pin.version) {
@@ -159,6 +191,7 @@ impl Fetcher<'_> {
             Err(error) => {
                 let (provider, cause) = (pin.to_string(), format!("{error:#}"));
                 unparsed.not_checked.push(NotChecked::ProviderSource { provider, cause });
+                self.lacks_facts.store(true, Ordering::Relaxed);
             }
         }
         Ok(unparsed)

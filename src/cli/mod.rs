@@ -26,6 +26,7 @@ mod serve;
 mod stored;
 mod sync;
 mod terminal;
+mod unread;
 mod usage;
 mod working_tree;
 

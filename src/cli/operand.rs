@@ -11,7 +11,7 @@ use schemagate_engine::budget::{Budget, Limits};
 use schemagate_engine::formats::{Format, Hints};
 use schemagate_engine::model::Schema;
 use schemagate_engine::origin::{OriginError, Pin};
-use schemagate_engine::use_cases::{Catalog, Loaded, SchemaPair};
+use schemagate_engine::use_cases::Catalog;
 use serde::Serialize;
 
 use super::checkout::Checkout;
@@ -19,6 +19,7 @@ use super::fetching::{Fetcher, Fetching};
 use super::files;
 use super::git::Revision;
 use super::remote::Unparsed;
+use super::unread::{Unread, UnreadPair};
 use crate::options::one_of;
 use crate::registry::Reference;
 use crate::upstream::Trust;
@@ -88,7 +89,7 @@ pub struct FileOptions {
 
 impl FileOptions {
     pub fn hints(&self) -> Hints {
-        Hints { format: self.format, provider: self.provider.clone() }
+        Hints::new(self.format, self.provider.clone())
     }
 }
 
@@ -96,7 +97,7 @@ impl FileOptions {
 #[derive(Default, clap::Args)]
 pub struct PairOptions {
     #[command(flatten)]
-    files: FileOptions,
+    pub files: FileOptions,
     /// Facts about the old version: the provider's Go source, annotations, a plan, a release file or a bridged Pulumi schema
     #[arg(long, value_name = "FILE")]
     from_annotations: Vec<PathBuf>,
@@ -112,16 +113,16 @@ impl PairOptions {
         !self.from_annotations.is_empty() || !self.to_annotations.is_empty()
     }
 
-    pub async fn load(&self, old: &Operand, new: &Operand, fetcher: &Fetcher<'_>) -> Result<SchemaPair> {
+    pub async fn obtain(&self, old: &Operand, new: &Operand, fetcher: &Fetcher<'_>) -> Result<UnreadPair> {
         ensure!(
             !matches!((old, new), (Operand::Stdin, Operand::Stdin)),
             "only one schema can come from standard input"
         );
         let (old, new) = tokio::try_join!(
-            old.load(&self.files, &self.from_annotations, fetcher),
-            new.load(&self.files, &self.to_annotations, fetcher)
+            old.obtain(&self.files, &self.from_annotations, fetcher),
+            new.obtain(&self.files, &self.to_annotations, fetcher)
         )?;
-        Ok(SchemaPair::new(old, new)?)
+        Ok(UnreadPair([old, new]))
     }
 }
 
@@ -169,33 +170,27 @@ impl Operand {
         }
     }
 
-    /// The model, with the annotations that the server has for it and then those in `annotation_files`.
-    pub async fn load(
+    /// It comes with the annotations that the server has for it, and those in `annotation_files` follow them.
+    pub async fn obtain(
         &self,
         options: &FileOptions,
         annotation_files: &[PathBuf],
         fetcher: &Fetcher<'_>,
-    ) -> Result<Loaded> {
-        let load = async {
-            let (remote, hints) = (fetcher.remote, options.hints());
-            let fetched = match self {
-                Self::Stored(reference) => Some(remote.fetch(reference).await?.1),
-                Self::Named(pin) => Some(fetcher.obtain(pin, Trust::Known, hints.clone()).await?),
-                Self::File(_) | Self::Stdin | Self::Git(..) => None,
-            };
-            let (operand, annotation_files) = (self.clone(), annotation_files.to_vec());
-            let parse = move |budget: &Budget| {
-                let unparsed = match fetched {
-                    Some(fetched) => fetched,
-                    None => Unparsed::new(operand.bytes(hints.format, budget)?.into(), hints),
-                };
-                unparsed.parse(budget, |schema| {
-                    annotation_files.iter().map(|path| read_annotations(path, schema, budget)).collect()
-                })
-            };
-            remote.run(parse).await?
+    ) -> Result<Unread> {
+        let (remote, hints, operand) = (fetcher.remote, options.hints(), self.clone());
+        let obtain = async {
+            match self {
+                Self::Stored(reference) => Ok(remote.fetch(reference).await?.1),
+                Self::Named(pin) => fetcher.obtain(pin, Trust::Known, hints).await,
+                Self::File(_) | Self::Stdin | Self::Git(..) => {
+                    let format = hints.format;
+                    let bytes = remote.run(move |budget| operand.bytes(format, budget)).await??;
+                    Ok(Unparsed::new(bytes.into(), hints))
+                }
+            }
         };
-        load.await.with_context(|| format!("cannot read {self}"))
+        let unparsed = obtain.await.with_context(|| format!("cannot read {self}"))?;
+        Ok(Unread { name: self.to_string(), unparsed, annotation_files: annotation_files.to_vec() })
     }
 }
 

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use reqwest::Method;
 use schemagate_engine::annotations::{Attached, annotate};
 use schemagate_engine::budget::{Budget, Limits};
-use schemagate_engine::formats::{Hints, Source};
+use schemagate_engine::formats::{self, Hints};
 use schemagate_engine::history::Step;
 use schemagate_engine::model::{Name, NotChecked, Schema};
 use schemagate_engine::read;
@@ -27,6 +27,7 @@ pub struct Remote<'s> {
 }
 
 /// A schema as it was read from disk, a server or an upstream.
+#[derive(Clone)]
 pub struct Unparsed {
     pub bytes: Bytes,
     pub hints: Hints,
@@ -46,12 +47,12 @@ impl Unparsed {
         budget: &Budget,
         more: impl FnOnce(&Schema) -> Result<Vec<Attached>>,
     ) -> Result<Loaded> {
-        let bytes = read::decompress(&self.bytes, budget.limits)?;
-        let source = Source::open(&bytes, &self.hints, budget)?;
-        let mut schema = source.read()?;
+        let (format, mut schema) =
+            formats::read(&read::decompress(&self.bytes, budget.limits)?, &self.hints, budget)?;
+        drop(self.bytes);
         schema.not_checked.extend(self.not_checked);
         self.attached.extend(more(&schema)?);
-        Ok(Loaded { format: source.format(), schema: Arc::new(annotate(schema, &self.attached)) })
+        Ok(Loaded { format, schema: Arc::new(annotate(schema, &self.attached)) })
     }
 }
 
@@ -70,7 +71,7 @@ impl Remote<'_> {
             server.send(server.request(Method::GET, &format!("{exact}/source"))?),
             server.json(server.request(Method::GET, &format!("{exact}/annotations"))?)
         )?;
-        let hints = Hints { format: Some(stored.format), provider: stored.provider };
+        let hints = Hints::new(Some(stored.format), stored.provider);
         Ok((stored.version, Unparsed { attached: sources, ..Unparsed::new(bytes, hints) }))
     }
 

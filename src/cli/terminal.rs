@@ -45,21 +45,26 @@ pub fn buffered(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Resul
 
 /// Piece by piece, since a report may be larger than the files that it is about.
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer_pretty(InertJson(out), value)?;
-    writeln!(out)
+    let mut out = BufWriter::new(out);
+    serde_json::to_writer_pretty(InertJson(&mut out), value)?;
+    writeln!(out)?;
+    out.flush()
 }
 
 /// It relies on serde_json, which cuts a string into pieces only at its escapes.
-struct InertJson<'o>(&'o mut dyn Write);
+struct InertJson<W>(W);
 
-impl Write for InertJson<'_> {
+impl<W: Write> Write for InertJson<W> {
     fn write(&mut self, piece: &[u8]) -> io::Result<usize> {
+        self.write_all(piece).map(|()| piece.len())
+    }
+
+    #[inline]
+    fn write_all(&mut self, piece: &[u8]) -> io::Result<()> {
         if piece.contains(&b'#') {
-            self.0.write_all(inert_json(&String::from_utf8_lossy(piece)).as_bytes())?;
-        } else {
-            self.0.write_all(piece)?;
+            return self.0.write_all(inert_json(&String::from_utf8_lossy(piece)).as_bytes());
         }
-        Ok(piece.len())
+        self.0.write_all(piece)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -15,18 +15,18 @@ const SUGGESTED: (usize, usize) = (60, 8);
 /// What is wrong with a form, and with which of its fields, if with one.
 pub struct Mistake {
     pub field: Option<&'static str>,
-    pub problem: Problem,
+    pub problem: Box<Problem>,
 }
 
 impl<E: Into<Problem>> From<E> for Mistake {
     fn from(error: E) -> Self {
-        Self { field: None, problem: error.into() }
+        Self { field: None, problem: Box::new(error.into()) }
     }
 }
 
 impl Mistake {
     pub fn in_field<E: Into<Problem>>(field: &'static str) -> impl Fn(E) -> Self {
-        move |error| Self { field: Some(field), problem: error.into() }
+        move |error| Self { field: Some(field), problem: Box::new(error.into()) }
     }
 
     /// A browser gets its form back if filling that in otherwise could help. Anything else stays a problem.
@@ -34,7 +34,7 @@ impl Mistake {
         if wants_page(headers) && self.is_mendable() {
             Ok(form.refusing(&self.problem))
         } else {
-            Err(self.problem)
+            Err(*self.problem)
         }
     }
 

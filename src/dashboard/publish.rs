@@ -49,7 +49,7 @@ pub async fn submit(registry: Registry, mut uploads: Uploads) -> Result<Response
     let mistake = match draft.publish(&registry, files).await {
         Ok(subject) => return Ok(Redirect::to(&format!("/subjects/{subject}")).into_response()),
         Err(mistake) if mistake.is_mendable() => mistake,
-        Err(mistake) => return Err(mistake.problem),
+        Err(mistake) => return Err(*mistake.problem),
     };
     let held = match draft.held.clone() {
         Some(upload) => BASE64_STANDARD.encode(registry.compress(upload).await?),
@@ -74,7 +74,7 @@ impl Draft {
             self.held.clone().ok_or_else(|| Problem::invalid_request("choose a schema file".to_owned()))?;
         let provider =
             ShortText::try_from(self.provider.trim().to_owned()).map_err(Problem::invalid_request)?.0;
-        let hints = Hints { format: None, provider: Some(provider).filter(|name| !name.is_empty()) };
+        let hints = Hints::new(None, Some(provider).filter(|name| !name.is_empty()));
         for fingerprint in &self.waived {
             registry.add_waiver(&reference.subject, self.grounds.waiver(fingerprint)?).await?;
         }

@@ -52,7 +52,7 @@ pub struct Caches {
 
 impl Caches {
     pub fn new(bytes_each: u64) -> Self {
-        Self { schemas: cache(bytes_each), reports: cache(bytes_each), footprints: cache(bytes_each / 4) }
+        Self { schemas: cache(bytes_each), reports: cache(bytes_each), footprints: cache(bytes_each) }
     }
 }
 

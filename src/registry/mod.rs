@@ -71,9 +71,12 @@ pub struct Settings {
     /// The days after its last push from which a consumer counts as stale
     #[arg(long, env = "SCHEMAGATE_STALE_DAYS", value_name = "COUNT", default_value_t = 30)]
     stale_days: u16,
-    /// Memory for parsed schemas, as much again for reports, and a quarter of it for what consumers use
-    #[arg(long, env = "SCHEMAGATE_CACHE_MIB", value_name = "MIB", default_value_t = 256)]
-    cache_mib: u32,
+    /// The memory to stay within. It sizes the caches, and decides how much heavy work runs at once
+    #[arg(long, env = "SCHEMAGATE_MEMORY_MIB", value_name = "MIB", default_value_t = 512)]
+    memory_mib: u32,
+    /// Memory for parsed schemas, as much again for reports, and as much for what consumers use [default: an eighth of --memory-mib]
+    #[arg(long, env = "SCHEMAGATE_CACHE_MIB", value_name = "MIB")]
+    cache_mib: Option<u32>,
 }
 
 #[derive(Clone)]
@@ -107,8 +110,8 @@ impl Registry {
     /// The operator's registry, which may do anything.
     pub async fn open(store: Store, settings: Settings, limits: Limits) -> Result<Self> {
         store.forget_steps_of_others(schemagate_engine::ENGINE_BUILD).await?;
-        let caches = Caches::new(u64::from(settings.cache_mib) << 20);
-        let workers = Workers::new(settings.max_queue.into(), limits);
+        let caches = Caches::new(u64::from(settings.cache_mib.unwrap_or(settings.memory_mib / 8)) << 20);
+        let workers = Workers::new(settings.max_queue.into(), settings.memory_mib / 2, limits);
         Ok(Self {
             shared: Arc::new(Shared {
                 store,
@@ -222,7 +225,7 @@ impl Registry {
     /// The result is none if the version describes no such documents.
     pub async fn json_schema(&self, reference: &Reference, of: DocumentType) -> Result<Option<Value>> {
         let (subject, version) = self.resolve(reference).await?;
-        let hints = Hints { format: Some(subject.format()), provider: version.provider.clone() };
+        let hints = Hints::new(Some(subject.format()), version.provider.clone());
         self.with_source(&version, move |bytes, budget| {
             Ok(Source::open(&bytes, &hints, budget)?.json_schema(&of)?)
         })

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use schemagate_engine::budget::Budget;
-use schemagate_engine::formats::{Format, Hints, ReadError, Source};
+use schemagate_engine::formats::{self, Format, Hints, ReadError, Source};
 use schemagate_engine::model::Schema;
 use schemagate_engine::policy::Mode;
 use schemagate_engine::report::GateResult;
@@ -45,13 +45,10 @@ impl Registry {
         let size = if read::is_compressed(&body) { usize::MAX } else { body.len() };
         let read = move |budget: &Budget| {
             let bytes = read::decompress(&body, budget.limits).map_err(ReadError::from)?;
-            let source = Source::open(&bytes, &hints, budget)?;
-            let (schema, packed) = threads::join(|| source.read(), || Packed::new(&bytes));
-            Ok(Upload {
-                format: source.format(),
-                schema: Arc::new(schema?),
-                packed: packed.map_err(Error::internal)?,
-            })
+            let (read, packed) =
+                threads::join(|| formats::read(&bytes, &hints, budget), || Packed::new(&bytes));
+            let (format, schema) = read?;
+            Ok(Upload { format, schema: Arc::new(schema), packed: packed.map_err(Error::internal)? })
         };
         self.workers.run(size, read).await
     }
@@ -119,7 +116,7 @@ impl Registry {
         body: Bytes,
         hints: Hints,
     ) -> Result<()> {
-        let stored_hints = Hints { format: hints.format, provider: stored.provider.clone() };
+        let stored_hints = Hints::new(hints.format, stored.provider.clone());
         let differences = self.with_source(stored, move |stored, budget| {
             let sent = read::decompress(&body, budget.limits).map_err(ReadError::from)?;
             Ok(Source::open(&stored, &stored_hints, budget)?

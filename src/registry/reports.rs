@@ -7,7 +7,7 @@ use schemagate_engine::annotations::annotate;
 use schemagate_engine::budget::Budget;
 use schemagate_engine::changes::Analysis;
 use schemagate_engine::compare::{Question, Renames};
-use schemagate_engine::formats::{Format, Hints, Source};
+use schemagate_engine::formats::{self, Format, Hints};
 use schemagate_engine::history::LoggedStep;
 use schemagate_engine::model::{Name, Platform, Schema};
 use schemagate_engine::report::{BumpCheck, Report};
@@ -181,12 +181,11 @@ impl Registry {
     /// The model with its annotations.
     pub(super) async fn schema(&self, version: &VersionRow, format: Format) -> Result<Arc<Schema>> {
         let parse = async {
-            let hints = Hints { format: Some(format), provider: version.provider.clone() };
+            let hints = Hints::new(Some(format), version.provider.clone());
             let attached = self.annotations_of(version).await?;
             self.with_source(version, move |bytes, budget| {
-                let schema = Source::open(&bytes, &hints, budget).and_then(|source| source.read());
                 // It was readable when it was published, so this is not the client's fault.
-                let schema = schema
+                let (_, schema) = formats::read(&bytes, &hints, budget)
                     .map_err(|error| Error::internal(format!("a stored source is unreadable: {error}")))?;
                 Ok(Arc::new(annotate(schema, &attached)))
             })

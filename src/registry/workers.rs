@@ -16,6 +16,8 @@ const LIGHT_BYTES: usize = 256 << 10;
 const LIGHT_TIME: Duration = Duration::from_millis(100);
 /// Work that has begun cannot wait again, so the slow lane shares the cores among more than it has.
 const SLOW_FOR_EACH_CORE: usize = 8;
+/// Reading takes about this many times the size of its input in memory.
+const MEMORY_FOR_EACH_BYTE: usize = 3;
 
 /// Work queues for a lane, instead of crowding out the async threads.
 pub struct Workers {
@@ -26,24 +28,29 @@ pub struct Workers {
     /// A permit for each piece of work that may wait or run.
     queue: Arc<Semaphore>,
     places: usize,
+    /// A permit for each MiB that heavy work may take together.
+    memory: Arc<Semaphore>,
+    memory_mib: u32,
     pub limits: Limits,
 }
 
 /// What a piece of work occupies. Its thread has a share in it, since cancelled work takes a moment to end.
 struct Seat {
     _place: OwnedSemaphorePermit,
+    _memory: OwnedSemaphorePermit,
     lane: Mutex<OwnedSemaphorePermit>,
 }
 
 impl Workers {
-    pub fn new(places: usize, limits: Limits) -> Self {
-        Self::on(std::thread::available_parallelism().map_or(1, NonZero::get), places, limits)
+    pub fn new(places: usize, memory_mib: u32, limits: Limits) -> Self {
+        Self::on(std::thread::available_parallelism().map_or(1, NonZero::get), places, memory_mib, limits)
     }
 
-    fn on(cores: usize, places: usize, limits: Limits) -> Self {
-        let [light, heavy, slow, queue] = [cores, cores, SLOW_FOR_EACH_CORE * cores, places]
-            .map(|permits| Arc::new(Semaphore::new(permits)));
-        Self { light, heavy, slow, queue, places, limits }
+    fn on(cores: usize, places: usize, memory_mib: u32, limits: Limits) -> Self {
+        let [light, heavy, slow, queue, memory] =
+            [cores, cores, SLOW_FOR_EACH_CORE * cores, places, memory_mib as usize]
+                .map(|permits| Arc::new(Semaphore::new(permits)));
+        Self { light, heavy, slow, queue, places, memory, memory_mib, limits }
     }
 
     /// How many pieces of work wait or run, with those that were abandoned and have not ended yet.
@@ -51,14 +58,14 @@ impl Workers {
         self.places - self.queue.available_permits()
     }
 
-    /// `bytes` is the size of the work's input, or the most that it could be.
+    /// `bytes` is the size of the work's input, or `usize::MAX` if that is not known.
     pub async fn run<T: Send + 'static>(
         &self,
         bytes: usize,
         work: impl FnOnce(&Budget) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let is_light = bytes < LIGHT_BYTES;
-        let seat = self.seat(if is_light { &self.light } else { &self.heavy }).await?;
+        let seat = self.seat(if is_light { &self.light } else { &self.heavy }, self.share_for(bytes)).await?;
         let share = Arc::clone(&seat);
         let mut running = std::pin::pin!(blocking::run(self.limits, move |budget| {
             let _share = share;
@@ -71,12 +78,20 @@ impl Workers {
         outcome.map_err(Error::internal)?
     }
 
-    async fn seat(&self, lane: &Arc<Semaphore>) -> Result<Arc<Seat>> {
+    /// In MiB. Work that needs more than there is runs alone.
+    fn share_for(&self, bytes: usize) -> u32 {
+        let needed = bytes.checked_mul(MEMORY_FOR_EACH_BYTE).map_or(0, |needed| needed >> 20);
+        needed.min(self.memory_mib as usize) as u32
+    }
+
+    async fn seat(&self, lane: &Arc<Semaphore>, memory_mib: u32) -> Result<Arc<Seat>> {
         let full =
             |_| Error::Busy(format!("its queue of {} pieces of work is full (--max-queue)", self.places));
         let place = Arc::clone(&self.queue).try_acquire_owned().map_err(full)?;
+        let memory =
+            Arc::clone(&self.memory).acquire_many_owned(memory_mib).await.map_err(Error::internal)?;
         let lane = Arc::clone(lane).acquire_owned().await.map_err(Error::internal)?;
-        Ok(Arc::new(Seat { _place: place, lane: Mutex::new(lane) }))
+        Ok(Arc::new(Seat { _place: place, _memory: memory, lane: Mutex::new(lane) }))
     }
 
     /// Moves a seat to the slow lane, once its time is up and there is room.
@@ -114,7 +129,7 @@ mod tests {
 
     #[tokio::test]
     async fn light_work_waits_neither_for_heavy_work_nor_for_light_work_that_runs_long() {
-        let workers = Arc::new(Workers::on(1, 100, Limits::DEFAULT));
+        let workers = Arc::new(Workers::on(1, 100, 0, Limits::DEFAULT));
         let mut running = vec![stubborn(&workers, LIGHT_BYTES).await];
         for _ in 0..=SLOW_FOR_EACH_CORE {
             running.push(stubborn(&workers, 0).await);
@@ -129,8 +144,20 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn large_work_waits_for_memory_though_a_core_is_free() {
+        let workers = Arc::new(Workers::on(2, 100, 10, Limits::DEFAULT));
+        let (end, first) = stubborn(&workers, 1 << 30).await;
+        let mut second = std::pin::pin!(workers.run(1 << 20, |_| Ok(())));
+        assert!(futures_util::FutureExt::now_or_never(&mut second).is_none());
+        assert_eq!(workers.heavy.available_permits(), 1);
+        assert!(workers.run(0, |_| Ok(())).await.is_ok());
+        drop(end);
+        assert!(first.await.unwrap().is_ok() && second.await.is_ok());
+    }
+
+    #[tokio::test]
     async fn abandoned_work_is_counted_until_it_ends() {
-        let workers = Arc::new(Workers::on(1, 1, Limits::DEFAULT));
+        let workers = Arc::new(Workers::on(1, 1, 0, Limits::DEFAULT));
         let (end, request) = stubborn(&workers, LIGHT_BYTES).await;
         request.abort();
         assert!(request.await.is_err_and(|error| error.is_cancelled()));

@@ -158,10 +158,14 @@ impl Cache {
 
     /// What this build works out from other entries, which it can do offline too.
     pub async fn derive(&self, key: &str, work: Work<'_, Bytes>) -> Result<Bytes> {
-        match self.look_up(&format!("{ENGINE_BUILD} {key}"), Life::Forever).await? {
+        match self.look_up_derived(key).await? {
             Lookup::Found(entry) => Ok(entry.bytes),
             Lookup::Missing(vacancy) => Ok(vacancy.fill(work.await?, None).await?.bytes),
         }
+    }
+
+    pub async fn look_up_derived(&self, key: &str) -> Result<Lookup<'_>> {
+        self.look_up(&format!("{ENGINE_BUILD} {key}"), Life::Forever).await
     }
 
     pub async fn look_up(&self, key: &str, life: Life) -> Result<Lookup<'_>> {

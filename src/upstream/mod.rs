@@ -23,6 +23,7 @@ use schemagate_engine::origin::{ChartRepository, Origin, Pin};
 use schemagate_engine::version::{Scheme, Version};
 
 use self::cache::Cache;
+pub use self::cache::Lookup;
 pub use self::pulumi::RELEASED_SCHEMAS;
 pub use self::terraform::Tool;
 use self::web::Web;
@@ -98,7 +99,7 @@ pub struct Visit<'u> {
     trust: Trust,
 }
 
-impl Visit<'_> {
+impl<'u> Visit<'u> {
     /// The labels that are versions, lowest first, and as upstream spells them.
     pub async fn versions(self, origin: &Origin) -> Result<Vec<String>> {
         let mut labels = match origin {
@@ -170,6 +171,16 @@ impl Visit<'_> {
         };
         let key = format!("facts {} {version}", terraform::full_name(self, name));
         self.upstream.cache.derive(&key, Box::pin(facts)).await.map(Some)
+    }
+
+    /// A name under which it is the same on every run. Only a provider's release is sure to have one.
+    pub fn lasting_name(self, pin: &Pin) -> Option<String> {
+        let Pin { origin: Origin::Provider(name), version: Some(version) } = pin else { return None };
+        Some(format!("{} {}", terraform::full_name(self, name), exact(version).ok()?))
+    }
+
+    pub async fn look_up_derived(self, key: &str) -> Result<Lookup<'u>> {
+        self.upstream.cache.look_up_derived(key).await
     }
 
     /// Whether it is a chart of a repository that Helm knows by name.

@@ -122,7 +122,7 @@ forms:
             }
           }
         }
-    edits: [rewrite-reference, set-version, to-attribute]
+    edits: [rewrite-reference, set-version, to-attribute, wrap]
 
   - name: the attributes have the values that the blocks stood for
     old:
@@ -353,11 +353,17 @@ types:
 calls:
   - name: a renamed variable and a renamed output
     old: |
-      variable "size" { default = 2 }
+      variable "size" {
+        description = "How many words the name has."
+        default     = 2
+      }
       resource "random_pet" "x" { length = var.size }
       output "pet" { value = random_pet.x.id }
     new: |
-      variable "word_count" { default = 2 }
+      variable "word_count" {
+        description = "How many words the name has."
+        default     = 2
+      }
       resource "random_pet" "x" { length = var.word_count }
       output "name" { value = random_pet.x.id }
     caller: |

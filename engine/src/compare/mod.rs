@@ -101,7 +101,7 @@ fn entities<'a>(
         causes.extend(comparison.modules(old, new, &causes));
     }
 
-    let mut successors = moves::Successors::new(old, new);
+    let mut successors = moves::Successors::new(old, new, !gone.is_empty());
     let mut moved_to = HashSet::default();
     for before in gone {
         let successor = successors.of(before);

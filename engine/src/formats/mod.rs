@@ -22,8 +22,8 @@ pub use differences::Differences;
 pub use folders::{Folders, folders_of, pack_folder, within_folders};
 pub use projects::{Projects, Requirements};
 pub use reader::{
-    DocumentType, InstalledDocuments, Neighbours, ReadError, Reader, Recognition, Rewriting, Rewritten,
-    Substance,
+    DocumentType, InstalledDocuments, Neighbours, Parted, ReadError, Reader, Recognition, Rewriting,
+    Rewritten, Substance,
 };
-pub use source::{Hints, Source, gather, is_schema_file, is_whole_folder, pack};
+pub use source::{Hints, Source, gather, is_schema_file, is_whole_folder, pack, part, presumed, read};
 pub use table::{FINDERS, Format, PROJECTS};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::Folders;
+use super::{Folders, Hints};
 use crate::apply::{EditLog, Upgrade};
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Text, Tree, Unreadable, Workspace};
@@ -25,6 +25,21 @@ pub trait Reader: Sync {
         provider: Option<&str>,
         budget: &Budget,
     ) -> Result<Schema, ReadError>;
+
+    /// Whether the first bytes of a file are those of a schema that `read_presumed` may read.
+    fn presumes(&self, _bytes: &[u8]) -> bool {
+        false
+    }
+
+    /// A quicker way to what `read_schema` gives, for a sound file that has not been checked or recognised yet.
+    fn read_presumed(&self, _bytes: &[u8], _: &Hints) -> Option<Schema> {
+        None
+    }
+
+    /// Two versions without what they have in common, if that is much and does not bear on the rest.
+    fn part(&self, _old: &[u8], _new: &[u8]) -> Option<Parted> {
+        None
+    }
 
     /// What decides whether two uploads are the same version.
     fn substance<'c>(
@@ -152,6 +167,14 @@ pub enum Recognition {
         found: &'static str,
         advice: &'static str,
     },
+}
+
+/// Each is a schema of its own.
+pub struct Parted {
+    pub old: String,
+    pub new: String,
+    /// In halves, for two threads.
+    pub common: [String; 2],
 }
 
 pub struct Substance<'c> {

@@ -1,13 +1,15 @@
 //! From what somebody sent to a schema of some format.
 
+use std::collections::BTreeSet;
+
 use strum::VariantArray;
 
 use super::{
-    Differences, DocumentType, Format, Neighbours, ReadError, Reader, Recognition, Substance, differences,
-    folders_of, pack_folder,
+    Differences, DocumentType, Format, Neighbours, Parted, ReadError, Reader, Recognition, Substance,
+    differences, folders_of, pack_folder,
 };
 use crate::budget::Budget;
-use crate::model::Schema;
+use crate::model::{Name, Schema};
 use crate::read::{self, Content, File};
 
 /// What the sender says about a file. Whatever is left out is detected.
@@ -16,6 +18,39 @@ pub struct Hints {
     pub format: Option<Format>,
     /// Which provider to take from a file of several.
     pub provider: Option<String>,
+    /// The names of the entities that matter. A reader may leave all others empty.
+    pub only: Option<BTreeSet<Name>>,
+}
+
+impl Hints {
+    pub fn new(format: Option<Format>, provider: Option<String>) -> Self {
+        Self { format, provider, only: None }
+    }
+
+    fn formats(&self) -> impl Iterator<Item = Format> {
+        Format::VARIANTS.iter().copied().filter(|&format| self.format.is_none_or(|given| given == format))
+    }
+}
+
+/// The schema in decompressed bytes.
+pub fn read(bytes: &[u8], hints: &Hints, budget: &Budget) -> Result<(Format, Schema), ReadError> {
+    read::ensure_wanted(budget)?;
+    if let Some(format) = presumed(bytes, hints)
+        && let Some(schema) = format.reader().read_presumed(bytes, hints)
+    {
+        return Ok((format, schema));
+    }
+    let source = Source::open(bytes, hints, budget)?;
+    Ok((source.format, source.read()?))
+}
+
+/// The format that a file seems to have by its first bytes.
+pub fn presumed(bytes: &[u8], hints: &Hints) -> Option<Format> {
+    hints.formats().find(|format| format.reader().presumes(bytes))
+}
+
+pub fn part(old: &[u8], new: &[u8], hints: &Hints) -> Option<(Format, Parted)> {
+    hints.formats().find_map(|format| Some((format, format.reader().part(old, new)?)))
 }
 
 /// A well-formed file or archive whose format is known.

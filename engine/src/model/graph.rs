@@ -1,18 +1,18 @@
 //! The graph of a schema's shapes. Equal shapes are stored once, and each carries a digest of its content.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::digests::digests;
 use super::{Kind, Name, Node, Shape, Term, Terms};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ShapeId(u32);
+pub struct ShapeId(pub(super) u32);
 
 impl ShapeId {
-    fn index(self) -> usize {
+    pub(super) fn index(self) -> usize {
         self.0 as usize
     }
 }
@@ -106,8 +106,9 @@ impl ShapesBuilder {
         applying_in_place(&self.shapes, roots)
     }
 
-    pub fn finish(self) -> Shapes {
+    pub fn finish(mut self) -> Shapes {
         drop(self.known);
+        self.shapes.shrink_to_fit();
         Shapes { digests: digests(&self.shapes), shapes: self.shapes }
     }
 }
@@ -134,6 +135,16 @@ pub(super) fn term_at(shapes: &[Shape], id: ShapeId) -> &Term<ShapeId> {
 }
 
 pub(super) fn conjuncts(shapes: &[Shape], roots: &[ShapeId]) -> Vec<ShapeId> {
+    /// Searching a list this short is quicker than making a set.
+    const FEW: usize = 8;
+    let is_leaf = |id: &ShapeId| !matches!(term_at(shapes, *id), Term::All(_));
+    let flat = match roots {
+        [root] if let Term::All(inner) = term_at(shapes, *root) => inner,
+        _ => roots,
+    };
+    if flat.len() <= FEW && flat.iter().enumerate().all(|(at, id)| is_leaf(id) && !flat[..at].contains(id)) {
+        return flat.to_vec();
+    }
     leaves(shapes, roots, |term| if let Term::All(inner) = term { Some(inner.clone()) } else { None })
 }
 
@@ -157,75 +168,6 @@ fn leaves(
         }
     }
     leaves
-}
-
-/// Hashes children before parents. The members of a cycle are hashed as one, and told apart by position.
-fn digests(shapes: &[Shape]) -> Vec<Digest> {
-    let mut bytes = HashedBytes::default();
-    let outlines: Vec<Outline> = shapes.iter().map(|shape| Outline::of(shape, &mut bytes)).collect();
-    let mut graph = DiGraph::<(), ()>::default();
-    for _ in shapes {
-        graph.add_node(());
-    }
-    for (parent, outline) in outlines.iter().enumerate() {
-        graph
-            .extend_with_edges(outline.children.iter().map(|child| (NodeIndex::new(parent), child.0.into())));
-    }
-
-    let mut digests = vec![Digest::default(); shapes.len()];
-    for mut component in petgraph::algo::kosaraju_scc(&graph) {
-        component.sort_unstable();
-        let mut hasher = blake3::Hasher::new();
-        for member in &component {
-            let outline = &outlines[member.index()];
-            hasher.update(&outline.digest);
-            for child in &outline.children {
-                match component.binary_search(&child.0.into()) {
-                    Ok(position) => hasher.update(b"cycle").update(&position.to_le_bytes()),
-                    Err(_) => hasher.update(b"child").update(&digests[child.index()]),
-                };
-            }
-        }
-        let whole = hasher.finalize();
-        digests[component[0].index()] = whole.into();
-        for (position, member) in component.iter().enumerate().skip(1) {
-            digests[member.index()] = blake3::keyed_hash(whole.as_bytes(), &position.to_le_bytes()).into();
-        }
-    }
-    digests
-}
-
-/// A shape taken apart into its own content and the ids of its children, which differ between schemas.
-struct Outline {
-    digest: Digest,
-    children: Vec<ShapeId>,
-}
-
-impl Outline {
-    fn of(shape: &Shape, bytes: &mut HashedBytes) -> Self {
-        let mut children = Vec::new();
-        let shape = shape.map_children(|id| {
-            children.push(id);
-            ShapeId(0)
-        });
-        bytes.0.clear();
-        shape.hash(bytes);
-        Self { digest: blake3::hash(&bytes.0).into(), children }
-    }
-}
-
-/// Collects what `Hash` writes, so that a derived impl can feed a cryptographic hash.
-#[derive(Default)]
-struct HashedBytes(Vec<u8>);
-
-impl Hasher for HashedBytes {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        unreachable!("the collected bytes are hashed instead")
-    }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 
 mod allowed;
 mod definition;
+mod digests;
 mod entity;
 mod graph;
 mod judgement;

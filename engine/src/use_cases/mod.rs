@@ -9,6 +9,7 @@ mod impact;
 mod migrate;
 mod reliance;
 mod requirements;
+pub mod shortcuts;
 mod upgrade_path;
 
 pub use bumps::{Bumped, Failure, PullRequest, Upstreams, check_bumps, resolve};

@@ -13,6 +13,7 @@ mod moves;
 mod recursive;
 mod references;
 mod shapes;
+mod shortcuts;
 mod strict;
 
 use schemagate_engine::budget::Budget;
@@ -20,7 +21,7 @@ use schemagate_engine::formats::{Format, Hints, Source};
 use schemagate_engine::use_cases::Loaded;
 
 fn load(bytes: impl AsRef<[u8]>, format: Option<Format>) -> Loaded {
-    let hints = Hints { format, provider: None };
+    let hints = Hints::new(format, None);
     let source = Source::open(bytes.as_ref(), &hints, &Budget::default()).unwrap();
     Loaded { format: source.format(), schema: source.read().unwrap().into() }
 }

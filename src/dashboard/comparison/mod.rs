@@ -131,7 +131,7 @@ pub async fn download(
     Query(Download { output }): Query<Download>,
 ) -> Result<Response> {
     let Answer { ends: [from, to], report, bump } =
-        compare(&registry, &mut view, &options).await.map_err(|mistake| mistake.problem)?;
+        compare(&registry, &mut view, &options).await.map_err(|mistake| *mistake.problem)?;
     let shown = Report { bump, ..report.showing(view.findings(&report, "")) };
     let filters = view.filters().into_iter().map(|(_, value)| value).chain([view.finding.as_str()]);
     let filters: Vec<&str> = filters.filter(|value| !value.is_empty()).collect();

@@ -42,6 +42,21 @@ fn a_provider_is_installed_once() {
 }
 
 #[test]
+fn a_second_comparison_gives_the_same_report_and_heeds_its_own_flags() {
+    let user = with_tofu();
+    let diff = |from: &str, to: &str, flags: &[&str]| {
+        let ran = user.run(&[&["diff", from, to, "--output=json", "--no-provider-source"], flags].concat());
+        (ran.code, ran.json())
+    };
+    let first = diff("acme/farm@1.0.0", "acme/farm@2.0.0", &[]);
+    assert_eq!(first.0, 1);
+    assert_eq!(diff("acme/farm@1.0.0", "acme/farm@2.0.0", &[]), first);
+    assert_eq!(diff("acme/farm@1.0.0", "acme/farm@2.0.0", &["--severity=info"]).1["findings"], json!([]));
+    assert_eq!(diff("acme/farm@2.0.0", "acme/farm@1.0.0", &[]).0, 0);
+    assert_eq!(diff("acme/farm@1.0.0", "acme/farm@1.1.0", &[]).0, 0);
+}
+
+#[test]
 fn a_local_build_is_not_taken_for_a_release() {
     let user = with_tofu();
     user.write(".terraformrc", r#"provider_installation { dev_overrides { "acme/farm" = "bin" } }"#);

@@ -50,8 +50,7 @@ impl<'a> Heirs<'a> {
 }
 
 impl<'a> Successors<'a> {
-    pub fn new(old: &'a Schema, new: &'a Schema) -> Self {
-        let is_any_gone = old.entities.keys().any(|id| !new.entities.contains_key(id));
+    pub fn new(old: &'a Schema, new: &'a Schema, is_any_gone: bool) -> Self {
         let heirs: Vec<Named> = if is_any_gone { new.entities.iter().collect() } else { Vec::new() };
         let mut by_alias: HashMap<_, Vec<Named>> = HashMap::default();
         for &named @ (id, entity) in &heirs {

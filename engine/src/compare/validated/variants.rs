@@ -15,6 +15,8 @@ pub struct Variant<'a> {
     /// In the order of their names.
     tags: Vec<Tag<'a>>,
     conditions: HashSet<&'a Digest>,
+    /// No old alternative is the same.
+    is_new: bool,
 }
 
 impl<'a> Variant<'a> {
@@ -26,7 +28,7 @@ impl<'a> Variant<'a> {
         let tag =
             |field: &'a Field| Some((field, node.at(field.shape).conditions().into_iter().rfind(is_tag)?));
         let conditions = node.conditions().into_iter().map(Node::digest).collect();
-        Self { node, tags: node.fields().iter().filter_map(tag).collect(), conditions }
+        Self { node, tags: node.fields().iter().filter_map(tag).collect(), conditions, is_new: false }
     }
 
     /// The steps that it takes to hold it against another.
@@ -35,9 +37,13 @@ impl<'a> Variant<'a> {
     }
 
     fn tag_against(&self, other: &Self) -> Option<Tag<'a>> {
+        let mut theirs = other.tags.iter().peekable();
         let differs = |(field, tag): &Tag| {
-            let same = other.tags.binary_search_by_key(&&field.name, |(theirs, _)| &theirs.name);
-            same.is_ok_and(|index| !tag.same_content(other.tags[index].1))
+            let mut same = theirs.next_if(|(their, _)| their.name == field.name);
+            while same.is_none() && theirs.next_if(|(their, _)| their.name < field.name).is_some() {
+                same = theirs.next_if(|(their, _)| their.name == field.name);
+            }
+            same.is_some_and(|&(_, their)| !tag.same_content(their))
         };
         self.tags.iter().copied().find(differs)
     }
@@ -67,7 +73,10 @@ impl<'a> Variants<'a> {
     pub fn new(olds: &[Node<'a>], news: &[Node<'a>]) -> Self {
         let count_objects = |nodes: &[Node]| nodes.iter().filter(|node| node.is_object()).count();
         let (objects, had_one_object) = (count_objects(news), count_objects(olds) <= 1);
-        let all: Vec<Variant> = news.iter().copied().map(Variant::new).collect();
+        let old: HashSet<_> = olds.iter().map(|node| node.digest()).collect();
+        let variant =
+            |&node: &Node<'a>| Variant { is_new: !old.contains(node.digest()), ..Variant::new(node) };
+        let all: Vec<Variant> = news.iter().map(variant).collect();
         let mut by_tag: HashMap<_, HashMap<_, Vec<_>>> = HashMap::default();
         for (position, variant) in all.iter().enumerate().filter(|_| !had_one_object) {
             for (field, tag) in &variant.tags {
@@ -87,7 +96,7 @@ impl<'a> Variants<'a> {
             by_tag,
             objects,
             anything: news.iter().copied().find(|node| *node.kind() == Kind::Any),
-            old: olds.iter().map(|node| node.digest()).collect(),
+            old,
             had_one_object,
         }
     }
@@ -118,8 +127,8 @@ impl<'a> Variants<'a> {
         let same_sort = |after: &Variant| match (before.node.kind(), after.node.kind()) {
             (Kind::Object(_), Kind::Object(_)) => {
                 self.had_one_object
-                    || before.tag_against(after).is_none()
-                        && self.is_new(after.node)
+                    || after.is_new
+                        && before.tag_against(after).is_none()
                         && (is_named_by_tag || overlap(before.node, after.node) >= SAME_VARIANT)
             }
             (Kind::Any, _) | (Kind::List(_), Kind::List(_)) | (Kind::Null, Kind::Null) => true,

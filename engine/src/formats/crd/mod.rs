@@ -20,6 +20,7 @@ mod manifests;
 mod messages;
 mod number_formats;
 mod object;
+mod parting;
 mod rules;
 mod schema;
 mod semantics;
@@ -35,7 +36,7 @@ use serde_json::Value;
 use super::reader::is_data_file;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Workspace};
-use crate::formats::{DocumentType, ReadError, Reader, Recognition, Substance};
+use crate::formats::{DocumentType, Parted, ReadError, Reader, Recognition, Substance};
 use crate::model::Schema;
 use crate::read::{Content, Document, File};
 
@@ -66,6 +67,10 @@ impl Reader for Crd {
 
     fn read_schema(&self, content: &Content, _: Option<&str>, budget: &Budget) -> Result<Schema, ReadError> {
         as_document(content, budget, |document| schema::read(document, budget))
+    }
+
+    fn part(&self, old: &[u8], new: &[u8]) -> Option<Parted> {
+        parting::part(old, new)
     }
 
     fn substance<'c>(

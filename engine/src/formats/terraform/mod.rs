@@ -20,7 +20,7 @@ use crate::apply::EditLog;
 use crate::budget::Budget;
 use crate::documents::{DocumentKind, Text, Tree, Unreadable, Workspace};
 use crate::formats::{
-    InstalledDocuments, Projects, ReadError, Reader, Recognition, Requirements, Rewriting, Rewritten,
+    Hints, InstalledDocuments, Projects, ReadError, Reader, Recognition, Requirements, Rewriting, Rewritten,
     Substance,
 };
 use crate::model::{EntityId, Path, Schema};
@@ -67,6 +67,17 @@ impl Reader for Terraform {
         } else {
             schema::read_release(document)
         }
+    }
+
+    fn presumes(&self, bytes: &[u8]) -> bool {
+        const OPENING_BYTES: usize = 100;
+        bytes[..bytes.len().min(OPENING_BYTES)]
+            .split(|&byte| byte == b'"')
+            .any(|word| word == DUMP.as_bytes())
+    }
+
+    fn read_presumed(&self, bytes: &[u8], hints: &Hints) -> Option<Schema> {
+        schema::read_in_pieces(bytes, hints)
     }
 
     fn substance<'c>(

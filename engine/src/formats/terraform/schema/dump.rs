@@ -4,20 +4,33 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::blocks::{EntitySpec, Lowering};
 use super::conversions::Terraform;
+use super::pieces::Pieces;
 use super::selection::Dump;
-use super::types::{BlockSyntax, Type};
-use crate::formats::ReadError;
+use super::types::Type;
+use crate::formats::{Hints, ReadError};
 use crate::model::{
-    Access, Bounds, Entity, EntityId, EntityKind, Fact, Field, Kind, Name, NotChecked, Presence, Schema,
-    Shape, ShapeId, ShapesBuilder, Syntax,
+    Entity, EntityId, EntityKind, Fact, Kind, Name, NotChecked, Schema, ShapeId, ShapesBuilder,
 };
 use crate::read::{Document, Entries, InputError};
 
 const NOT_SHOWN: &str =
     "Terraform dumps do not show forced replacement, defaults, validators or conflicts between arguments.";
 
-pub fn read(document: &Document, wanted: Option<&str>) -> Result<Schema, ReadError> {
+pub fn read(document: &Document, provider: Option<&str>) -> Result<Schema, ReadError> {
+    lower(document, &Pieces::default(), &Hints { provider: provider.map(str::to_owned), ..Hints::default() })
+}
+
+/// With a fault there is no result, since only the whole text can give its place.
+pub fn read_in_pieces(dump: &[u8], hints: &Hints) -> Option<Schema> {
+    let (top, pieces) = Pieces::cut(dump)?;
+    let document = Document::excerpt(&top);
+    document.keys().ok()?;
+    lower(&document, &pieces, hints).ok()
+}
+
+fn lower(document: &Document, pieces: &Pieces, hints: &Hints) -> Result<Schema, ReadError> {
     let dump: Dump<Provider> = document.parse()?;
     if let Some(version) =
         dump.format_version.as_deref().filter(|v| !v.starts_with("0.") && !v.starts_with("1."))
@@ -26,9 +39,9 @@ pub fn read(document: &Document, wanted: Option<&str>) -> Result<Schema, ReadErr
             InputError::at("format_version", format!("{version} is not supported; 0.x and 1.x are")).into()
         );
     }
-    let (address, provider) = dump.select(wanted)?;
+    let (address, provider) = dump.select(hints.provider.as_deref())?;
 
-    let mut shapes = ShapesBuilder::default();
+    let mut lowering = Lowering::new(pieces);
     let mut entities = BTreeMap::new();
     let sections = [
         (EntityKind::Resource, Some(&provider.resource_schemas)),
@@ -43,10 +56,15 @@ pub fn read(document: &Document, wanted: Option<&str>) -> Result<Schema, ReadErr
         section.into_iter().flat_map(Entries::iter).map(move |(name, spec)| (EntityId::new(kind, name), spec))
     });
     for (id, spec) in named.chain([(EntityId::new(EntityKind::Provider, ""), &provider.provider)]) {
-        let entity =
-            spec.lower(id.kind, &mut shapes).map_err(|cause| InputError::at(id.to_string(), cause))?;
-        entities.insert(id, entity);
+        let is_wanted =
+            id.kind == EntityKind::Provider || hints.only.as_ref().is_none_or(|only| only.contains(&id.name));
+        let entity = if is_wanted { lowering.entity(spec, id.kind) } else { Ok(Entity::default()) };
+        entities.insert(id.clone(), entity.map_err(|cause| InputError::at(id.to_string(), cause))?);
     }
+    if hints.only.is_none() && !lowering.can_parse_the_rest() {
+        return Err(InputError::at("a block that is not used", "it is damaged").into());
+    }
+    let mut shapes = lowering.shapes;
     for (name, function) in provider.functions.iter() {
         entities.insert(EntityId::new(EntityKind::Function, name), function.lower(&mut shapes));
     }
@@ -82,73 +100,6 @@ struct Provider {
     state_store_schemas: Option<Entries<EntitySpec>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an object with a `block`")]
-struct EntitySpec {
-    version: u64,
-    block: Block,
-    /// Identities have attributes in place of a block.
-    attributes: Entries<Attribute>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "a block")]
-struct Block {
-    attributes: Entries<Attribute>,
-    block_types: Entries<NestedBlock>,
-    deprecated: bool,
-    deprecation_message: Option<Name>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an attribute")]
-struct Attribute {
-    r#type: Option<Type>,
-    nested_type: Option<Box<NestedType>>,
-    #[serde(alias = "required_for_import")]
-    required: bool,
-    optional: bool,
-    computed: bool,
-    sensitive: bool,
-    write_only: bool,
-    deprecated: bool,
-    deprecation_message: Option<Name>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a nested type")]
-struct NestedType {
-    nesting_mode: Nesting,
-    #[serde(default)]
-    attributes: Entries<Attribute>,
-    #[serde(default)]
-    min_items: u64,
-    #[serde(default)]
-    max_items: u64,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a nested block")]
-struct NestedBlock {
-    nesting_mode: Nesting,
-    #[serde(default)]
-    block: Block,
-    #[serde(default)]
-    min_items: u64,
-    #[serde(default)]
-    max_items: u64,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Nesting {
-    Single,
-    Group,
-    List,
-    Set,
-    Map,
-}
-
 #[derive(Deserialize)]
 #[serde(expecting = "a function")]
 struct Function {
@@ -165,110 +116,6 @@ struct Parameter {
     r#type: Type,
     #[serde(default)]
     is_nullable: bool,
-}
-
-impl EntitySpec {
-    fn lower(&self, kind: EntityKind, shapes: &mut ShapesBuilder) -> Result<Entity, String> {
-        let mut fields = self.block.lower(BlockSyntax::allowed_if(self.block.is_legacy()), shapes)?;
-        fields.extend(lower_attributes(&self.attributes, BlockSyntax::Refused, shapes)?);
-        let entity = super::entity(kind, fields, shapes);
-        Ok(Entity {
-            state_version: entity.state.map(|_| self.version),
-            deprecation: deprecation(self.block.deprecated, &self.block.deprecation_message),
-            ..entity
-        })
-    }
-}
-
-impl Block {
-    /// Whether the old plugin SDK could have declared it, with all the blocks within.
-    fn is_legacy(&self) -> bool {
-        self.attributes.iter().all(|(_, attribute)| attribute.r#type.as_ref().is_some_and(Type::is_legacy))
-            && self.block_types.iter().all(|(_, nested)| nested.block.is_legacy())
-    }
-
-    fn lower(&self, blocks: BlockSyntax, shapes: &mut ShapesBuilder) -> Result<Vec<Field>, String> {
-        let mut fields = lower_attributes(&self.attributes, blocks, shapes)?;
-        for (name, nested) in self.block_types.iter() {
-            if self.attributes.get(name).is_some() {
-                return Err(format!("`{name}` is both an attribute and a block"));
-            }
-            let members =
-                nested.block.lower(blocks, shapes).map_err(|cause| format!("in `{name}`: {cause}"))?;
-            fields.push(Field {
-                presence: Presence::required_if(nested.min_items > 0),
-                syntax: Syntax::Block,
-                deprecation: deprecation(nested.block.deprecated, &nested.block.deprecation_message),
-                ..Field::new(
-                    name,
-                    nested.nesting_mode.wrap(members, nested.min_items, nested.max_items, shapes),
-                )
-            });
-        }
-        Ok(fields)
-    }
-}
-
-fn lower_attributes(
-    attributes: &Entries<Attribute>,
-    blocks: BlockSyntax,
-    shapes: &mut ShapesBuilder,
-) -> Result<Vec<Field>, String> {
-    attributes.iter().map(|(name, attribute)| attribute.lower(name, blocks, shapes)).collect()
-}
-
-impl Attribute {
-    fn lower(&self, name: &str, blocks: BlockSyntax, shapes: &mut ShapesBuilder) -> Result<Field, String> {
-        let unmarked = match (&self.nested_type, &self.r#type) {
-            (Some(nested), _) => {
-                let members = lower_attributes(&nested.attributes, BlockSyntax::Refused, shapes)
-                    .map_err(|cause| format!("in `{name}`: {cause}"))?;
-                Field::new(
-                    name,
-                    nested.nesting_mode.wrap(members, nested.min_items, nested.max_items, shapes),
-                )
-            }
-            (None, Some(plain)) => plain.field(name, blocks, shapes),
-            (None, None) => return Err(format!("attribute `{name}` has neither `type` nor `nested_type`")),
-        };
-        let access = match self {
-            Self { write_only: true, .. } => Access::WriteOnly,
-            Self { computed: true, optional: false, required: false, .. } => Access::ReadOnly,
-            _ => Access::ReadWrite,
-        };
-        Ok(Field {
-            presence: Presence::required_if(self.required),
-            access,
-            computed: self.computed,
-            sensitive: self.sensitive,
-            deprecation: deprecation(self.deprecated, &self.deprecation_message),
-            ..unmarked
-        })
-    }
-}
-
-impl Nesting {
-    fn wrap(
-        self,
-        members: Vec<Field>,
-        min_items: u64,
-        max_items: u64,
-        shapes: &mut ShapesBuilder,
-    ) -> ShapeId {
-        let object = shapes.add(Kind::object(members));
-        let kind = match self {
-            Self::Single | Self::Group => return object,
-            Self::List => Kind::List(object),
-            Self::Set => Kind::Set(object),
-            Self::Map => Kind::Map(object),
-        };
-        // A minimum of one is the field's presence, and is not said twice.
-        let size = Bounds {
-            min: if min_items > 1 { min_items } else { 0 },
-            max: (max_items > 0).then_some(max_items),
-        };
-        shapes.add(Shape { size, ..kind.into() })
-    }
 }
 
 impl Function {
@@ -294,8 +141,4 @@ impl Parameter {
         let null = shapes.add(Kind::Null);
         shapes.add(Kind::Union(vec![shape, null]))
     }
-}
-
-fn deprecation(deprecated: bool, message: &Option<Name>) -> Option<Name> {
-    deprecated.then(|| message.clone().unwrap_or_default())
 }

@@ -1,13 +1,15 @@
 //! Provider schemas, as a dump or a release file has them.
 
+mod blocks;
 mod conversions;
 mod dump;
+mod pieces;
 mod release;
 mod selection;
 mod types;
 
 pub use conversions::Terraform as Conversions;
-pub use dump::read as read_dump;
+pub use dump::{read as read_dump, read_in_pieces};
 pub use release::read as read_release;
 pub use selection::provider_content;
 

@@ -21,7 +21,7 @@ pub struct Object {
 }
 
 /// Whether the attributes of a body that hold a list or set of objects may be written as blocks too.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum BlockSyntax {
     Allowed,
     Refused,
