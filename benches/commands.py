@@ -5,7 +5,16 @@ import shutil
 from pathlib import Path
 
 import inputs
-from harness import MB, WORK, Cost, aws, command, duration, parse_time, program, row, schema, text_comparison
+from harness import CORPUS, MB, WORK, Cost, aws, command, duration, parse_time, program, row, schema, text_comparison
+from upstreams import Upstreams, write
+
+FIVE_RESOURCES = """
+resource "aws_vpc" "main" { cidr_block = "10.0.0.0/16" }
+resource "aws_subnet" "main" { vpc_id = aws_vpc.main.id }
+resource "aws_instance" "web" { subnet_id = aws_subnet.main.id }
+resource "aws_eip" "web" { vpc = true }
+resource "aws_s3_bucket" "logs" { bucket = "logs" }
+"""
 
 
 def diff(old: Path, new: Path, runs: int = 31) -> Cost:
@@ -19,7 +28,27 @@ def beside(work: str, ours: Cost, baseline: str, seconds: float) -> None:
 def terraform() -> None:
     pair = aws("5.100.0"), aws("6.0.0")
     baseline = text_comparison(*pair)
-    beside("diff aws 5.100.0 to 6.0.0", diff(*pair), f"jq and diff: {baseline}", baseline.seconds)
+    whole = diff(*pair)
+    beside("diff aws 5.100.0 to 6.0.0", whole, f"jq and diff: {baseline}", baseline.seconds)
+
+    with Upstreams() as upstreams:
+        upstreams.provider("hashicorp/aws", {"5.100.0": pair[0], "6.0.0": pair[1]})
+        by_name = upstreams.schemagate("diff", "hashicorp/aws@5.100.0", "hashicorp/aws@6.0.0", "--no-provider-source")
+        beside("the same by name, from the cache", command(*by_name, runs=31), "the same", baseline.seconds)
+
+    write(WORK / "module/main.tf", FIVE_RESOURCES)
+    impact = program("schemagate"), "impact", "--from", pair[0], "--to", pair[1], WORK / "module", "--output=json"
+    beside("impact on five resources", command(*impact, runs=31), f"that diff: {whole}", whole.seconds)
+
+
+def provider_source() -> None:
+    for case in sorted(CORPUS.glob("provider-source/*")):
+        archive, go_bytes = inputs.go_source(case)
+        dump = case / "dump.json.gz"
+        cost = command(program("schemagate"), "annotate", dump, archive)
+        reading = command(program("schemagate"), "lint", dump)
+        rate = f"{duration((cost.seconds - reading.seconds) * 5 * MB / go_bytes)} for each 5 MB"
+        row(f"annotate {case.name}, {go_bytes / MB:.1f} MB of Go", cost, f"lint of its dump: {reading}", rate)
 
 
 def json_schema() -> None:
@@ -44,9 +73,10 @@ def json_schema() -> None:
 
 
 def crds() -> None:
-    pair = schema("*-v0.33.0-all.yaml.gz"), schema("*-v0.34.0-all.yaml.gz")
-    parsing = parse_time("yaml", *pair)
-    beside("diff 901 CRDs", diff(*pair, runs=5), f"parsing alone: {duration(parsing)}", parsing)
+    old, new = schema("*-v0.33.0-all.yaml.gz"), schema("*-v0.34.0-all.yaml.gz")
+    for changed, pair in (("nearly all", (old, new)), ("10", (inputs.partly_upgraded(old, new, 10), new))):
+        parsing = parse_time("yaml", *pair)
+        beside(f"diff 901 CRDs, {changed} changed", diff(*pair, runs=5), f"parsing alone: {duration(parsing)}", parsing)
 
 
 def charts() -> None:

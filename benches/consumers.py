@@ -44,7 +44,12 @@ def consumers() -> None:
             server.call(f"/v1/usage?consumer=team/repository{index}", "PUT", inputs.compact(push))
         ours = median(gate)
         work = f"{CONSUMERS} consumers of {PATHS} paths"
-        row(f"gate of aws 6.0.0, {work}", duration(ours), f"with none: {duration(alone)}", f"{ours / alone:.2f} times it")
+        row(
+            f"gate of aws 6.0.0, {work}",
+            duration(ours),
+            f"with none: {duration(alone)}",
+            f"{ours / alone:.2f} times it",
+        )
 
         for version in ("6.0.0", "6.27.0", "6.28.0"):
             server.publish("hashicorp/aws", version, aws(version).read_bytes())
@@ -53,4 +58,9 @@ def consumers() -> None:
         server.restart()
         cold, warm = timed(partial(server.call, listing)), median(partial(server.call, listing))
         hit = sum(consumer["verdict"] != "compatible" for consumer in server.json(listing)["consumers"])
-        row("all of them against 6.0.0", f"{duration(cold)} after a restart, then {duration(warm)}", "", f"{hit} are hit")
+        row(
+            "all of them against 6.0.0",
+            f"{duration(cold)} after a restart, then {duration(warm)}",
+            "",
+            f"{hit} are hit",
+        )

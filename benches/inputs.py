@@ -5,6 +5,7 @@ import os
 import random
 import re
 import subprocess
+import tarfile
 from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
@@ -22,12 +23,39 @@ def resources(dump: Any) -> Any:
     return provider["resource_schemas"]
 
 
-def tree(case: str, side: str) -> tuple[Path, str]:
-    """The clone of the repository that a case of the corpus points to, and the `COMMIT:FOLDER` in it."""
-    [description] = CORPUS.glob(f"{case}/case.json")
-    repository, folder = json.loads(description.read_bytes())[side].removeprefix("github:").split("@")
+def cloned(pointer: str) -> tuple[Path, str]:
+    """The clone of the repository that the corpus points to, and the `COMMIT:FOLDER` in it."""
+    repository, folder = pointer.removeprefix("github:").split("@")
     mirrors = Path(os.environ.get("MIRRORS", CORPUS.parents[1] / ".mirror"))
     return mirrors / repository.replace("/", "+") / "repo", folder
+
+
+def tree(case: str, side: str) -> tuple[Path, str]:
+    [description] = CORPUS.glob(f"{case}/case.json")
+    return cloned(json.loads(description.read_bytes())[side])
+
+
+def go_source(case: Path) -> tuple[Path, int]:
+    """The archive of a provider's repository, and how many of its bytes are Go other than tests."""
+    clone, folder = cloned(json.loads((case / "source.json").read_bytes())["source"])
+    target = WORK / f"{case.name}.tar"
+    subprocess.check_call(["git", "-C", clone, "archive", f"--output={target}", folder])
+    with tarfile.open(target) as files:
+        return target, sum(file.size for file in files if re.search(r"(?<!_test)\.go$", file.name))
+
+
+def partly_upgraded(old: Path, new: Path, count: int) -> Path:
+    """The new bundle of CRDs, with this many of them as the old one has them."""
+
+    def by_name(bundle: Path) -> dict[str, str]:
+        documents = bundle.read_text().removeprefix("---\n").split("\n---\n")
+        return {re.findall(r"^  name: (.*)", document, re.MULTILINE)[0]: document for document in documents}
+
+    earlier, later = by_name(old), by_name(new)
+    held_back = random.Random(1).sample(sorted(earlier.keys() & later.keys()), count)
+    target = WORK / f"partly-{new.name}"
+    target.write_text("---\n" + "\n---\n".join((later | {name: earlier[name] for name in held_back}).values()))
+    return target
 
 
 def chart(case: str, side: str) -> Path:

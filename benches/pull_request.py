@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import inputs
-from harness import WORK, command, duration, program, row, schema, timed
+from harness import WORK, command, duration, row, schema, timed
 from upstreams import Upstreams, write
 
 # The text of each file, at the base and after the bump.
@@ -76,10 +76,7 @@ def repository(upstreams: Upstreams) -> Path:
 
 def bumps() -> None:
     with Upstreams() as upstreams:
-        cache = WORK / "fetched"
-        impact = ["env", f"TF_CLI_CONFIG_FILE={upstreams.settings}", program("schemagate"), "impact"]
-        impact += ["--base=git:HEAD^", str(repository(upstreams)), "--server=none", "--output=json"]
-        impact += [f"--cache-dir={cache}", f"--plain-http={upstreams.host}", f"--terraform={upstreams.tofu}"]
+        impact = upstreams.schemagate("impact", "--base=git:HEAD^", str(repository(upstreams)))
 
         def run() -> None:
             report = json.loads(subprocess.run(impact, capture_output=True, check=False).stdout)

@@ -48,6 +48,10 @@ def stored() -> None:
         row("aws 6.27.0 to 6.28.0 after a restart", duration(first), f"jq and diff: {baseline}", speedup)
         ours, ready = rate(server, compare), rate(server, "/readyz")
         row("the same, repeated", f"{ours:.0f}/s", f"/readyz: {ready:.0f}/s", f"{ours / ready:.2f} of it")
+        first = after_restart(server, "/v1/compare?from=hashicorp/aws@6.0.0&to=hashicorp/aws@6.28.0")
+        baseline = text_comparison(aws("6.0.0"), aws("6.28.0"))
+        speedup = f"{baseline.seconds / first:.0f} times as fast"
+        row("aws 6.0.0 to 6.28.0, never compared", duration(first), f"jq and diff: {baseline}", speedup)
         page = "/compare?from=hashicorp/aws@4.67.0&to=hashicorp/aws@6.0.0"
         size = f"{len(server.call(page)) / 1000:.0f} KB"
         row("page of aws 4.67.0 to 6.0.0", cold_and_warm(server, page), "", size)

@@ -6,10 +6,11 @@ import subprocess
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from tempfile import mkdtemp
 from threading import Thread
 from typing import Self
 
-from harness import WORK
+from harness import WORK, program
 
 
 def sha256(content: bytes) -> str:
@@ -25,7 +26,7 @@ class Upstreams:
     """One static file server that is a chart repository, an OCI registry and a git host, and a stand-in for `tofu`."""
 
     def __init__(self) -> None:
-        self.folder = WORK / "upstreams"
+        self.folder = Path(mkdtemp(dir=WORK))
         self.requests: list[str] = []
         self.tofu, self.tofu_log = self.folder / "tofu", self.folder / "tofu.log"
         self.settings = self.folder / "tofurc"
@@ -59,6 +60,12 @@ class Upstreams:
     def __exit__(self, *_: object) -> None:
         self.server.shutdown()
         self.server.server_close()
+
+    def schemagate(self, *arguments: str) -> list[str]:
+        """A command that fetches from here, into a cache of its own, and prints JSON."""
+        command = ["env", f"TF_CLI_CONFIG_FILE={self.settings}", program("schemagate"), *arguments, "--output=json"]
+        fetching = [f"--cache-dir={self.folder}/cache", f"--plain-http={self.host}", f"--terraform={self.tofu}"]
+        return [*command, "--server=none", *fetching]
 
     def take_requests(self) -> list[str]:
         """The paths that were asked for and the runs of `tofu`, since the last call."""
