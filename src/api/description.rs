@@ -1,5 +1,7 @@
 //! What all operations have in common, added to the API description in one place.
 
+use std::collections::BTreeSet;
+
 use axum::http::Method;
 use clap::ValueEnum;
 use schemagate_engine::documents::KindName;
@@ -42,12 +44,13 @@ pub fn complete(api: &mut OpenApi) -> Requirements {
     requirements
 }
 
-/// Each format declares its own.
+/// Each format declares its own, and two may read the same kind.
 fn list_document_kinds(api: &mut OpenApi) {
     let schema = api.components.get_or_insert_default().schemas.get_mut(&*KindName::name());
     if let Some(RefOr::T(Schema::Object(kind))) = schema {
-        let kinds = Format::readers().flat_map(Reader::document_kinds);
-        kind.enum_values = Some(kinds.map(|kind| kind.name.into()).collect());
+        let mut seen = BTreeSet::new();
+        let names = Format::readers().flat_map(Reader::document_kinds).map(|kind| kind.name);
+        kind.enum_values = Some(names.filter(|&name| seen.insert(name)).map(Into::into).collect());
     }
 }
 

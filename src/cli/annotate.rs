@@ -60,7 +60,9 @@ impl Annotate {
         let reference = match (&schema, &attached) {
             (Operand::Stored(reference), _) => reference,
             (_, Some(attached)) => return terminal::print_json(&attached.annotations),
-            (_, None) => bail!("only a stored version has annotations to remove"),
+            (_, None) => {
+                bail!("only a stored version has annotations to remove; give namespace/name@version")
+            }
         };
         let source = source
             .or(attached.as_ref().map(|attached| attached.source.clone()))

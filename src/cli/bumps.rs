@@ -19,7 +19,11 @@ use crate::render::Inert;
 use crate::upstream::Trust;
 
 pub async fn check(dir: &Path, base: &str, fetcher: &Fetcher<'_>, options: &Options) -> Result<Report> {
-    ensure!(dir.is_dir(), "--base takes a directory, and {} is none", dir.display());
+    ensure!(
+        dir.is_dir(),
+        "--base takes a directory, and {} is none; give the folder of the repository",
+        dir.display()
+    );
     let revision = Revision::find(base, dir)?;
     let (top, folder) = git::locate(dir)?;
     let WorkingTree { files, additions, left_out } = WorkingTree::read(&top, fetcher.remote.limits)?;

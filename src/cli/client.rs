@@ -39,6 +39,10 @@ pub struct Server {
 #[error("{}", .0.detail)]
 pub struct Refused(pub Problem);
 
+#[derive(Debug, thiserror::Error)]
+#[error("no answer from the server at {0}")]
+pub struct Unreachable(String);
+
 impl Refused {
     pub fn is_not_found(error: &anyhow::Error) -> bool {
         error.downcast_ref().is_some_and(|Self(problem)| {
@@ -128,9 +132,8 @@ impl Server {
 
     fn interpret(&self, answer: reqwest::Result<Answer>) -> Result<(StatusCode, Bytes)> {
         let origin = self.url()?.origin().ascii_serialization();
-        let Answer { status, body, .. } = answer
-            .map_err(reqwest::Error::without_url)
-            .with_context(|| format!("no answer from the server at {origin}"))?;
+        let Answer { status, body, .. } =
+            answer.map_err(reqwest::Error::without_url).with_context(|| Unreachable(origin.clone()))?;
         match serde_json::from_slice(&body) {
             _ if status.is_success() => Ok((status, body)),
             Ok(problem) => Err(Refused(problem).into()),

@@ -58,7 +58,10 @@ impl Diff {
                     .report(request.query(&scope).query(&platform).query(&[("history", history)]))
                     .await;
             }
-            ensure!(!history, "--history needs two references, and no annotations from files");
+            ensure!(
+                !history,
+                "--history needs two references, and no annotations from files; publish both versions, or leave it out"
+            );
             let (remote, question) = (fetcher.remote, scope.question(platform));
             let compare = async {
                 let pair = options.obtain(&old, &new, &fetcher).await?;

@@ -60,7 +60,7 @@ impl Transfer {
     /// The file appears only once it is whole, and never in place of another.
     pub async fn export(self) -> Result<()> {
         let cannot_write = || format!("cannot write {}", self.file.display());
-        ensure!(!self.file.exists(), "{} exists", self.file.display());
+        ensure!(!self.file.exists(), "{} exists; give a new file", self.file.display());
         let dir = self.file.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let partial = tempfile::NamedTempFile::new_in(dir).with_context(cannot_write)?;
         let database = self.database.start().await?;

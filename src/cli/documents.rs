@@ -58,7 +58,10 @@ impl DocumentInputs {
     fn ensure_one_reader_of_stdin(&self, schemas: [Option<&Operand>; 2], edited: &[PathBuf]) -> Result<()> {
         let schemas = schemas.into_iter().flatten().filter(|schema| matches!(schema, Operand::Stdin));
         let documents = self.paths.iter().chain(edited).filter(|path| files::is_standard_input(path));
-        ensure!(schemas.count() + documents.count() <= 1, "standard input (-) can be read only once");
+        ensure!(
+            schemas.count() + documents.count() <= 1,
+            "standard input (-) can be read only once; save the rest to files"
+        );
         Ok(())
     }
 }
@@ -98,7 +101,9 @@ impl Impact {
         let check = async {
             let fetcher = inputs.schemas.fetching.open(remote);
             let Some(from) = from else {
-                let [dir] = &inputs.paths[..] else { bail!("--base takes one directory") };
+                let [dir] = &inputs.paths[..] else {
+                    bail!("--base takes one directory; give one that holds them all")
+                };
                 return bumps::check(dir, &base.unwrap_or_default(), &fetcher, &options).await;
             };
             inputs.ensure_one_reader_of_stdin([Some(&from), to.as_ref()], &edited)?;
@@ -161,7 +166,7 @@ impl Migrate {
         let originals = files::documents(&inputs.paths, pair.format, inputs.allow_empty)?;
         ensure!(
             out.is_none() || originals.len() == 1,
-            "--out takes one document, and there are {}",
+            "--out takes one document, and there are {}; give just one, or use --write",
             originals.len()
         );
         let (files, options) = (originals.clone(), inputs.options());
@@ -177,7 +182,7 @@ impl Migrate {
             let content = migrated.content.as_ref().map(String::as_bytes);
             ensure!(
                 content.is_some() || migrated.edits.is_empty(),
-                "the edits to this kind of document can only be listed"
+                "the edits to this kind of document can only be listed; leave out --out, and make them yourself"
             );
             create(out, content.unwrap_or(&original.bytes))
                 .with_context(|| format!("cannot write {}", out.display()))?;
@@ -217,7 +222,7 @@ fn replace_all(originals: &[File], documents: &[Migrated]) -> Result<()> {
         if let Some((other, its_content, _)) = staged.insert(path, (original, content, temporary)) {
             ensure!(
                 its_content == content,
-                "{} and {} are one file, and need different edits",
+                "{} and {} are one file, and need different edits; give only one of them",
                 other.name,
                 original.name
             );
@@ -236,7 +241,7 @@ fn replace_all(originals: &[File], documents: &[Migrated]) -> Result<()> {
 fn stage(original: &File, content: &str) -> Result<(PathBuf, TempPath)> {
     ensure!(!read::is_compressed(&original.bytes), "it is compressed; use --out");
     let path = fs::canonicalize(&original.name)?;
-    ensure!(fs::read(&path)? == original.bytes, "it was changed in the meantime");
+    ensure!(fs::read(&path)? == original.bytes, "it was changed in the meantime; run this again");
     let mut temporary = NamedTempFile::new_in(path.parent().context("it has no directory")?)?;
     temporary.write_all(content.as_bytes())?;
     temporary.as_file().set_permissions(fs::metadata(&path)?.permissions())?;

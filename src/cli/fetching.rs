@@ -245,7 +245,7 @@ impl Fetcher<'_> {
     }
 
     async fn fill(&self, reference: &Reference, fetched: &Unparsed) -> Result<()> {
-        ensure!(self.may_ask_server().await, "there is no server that answers");
+        ensure!(self.may_ask_server().await, "there is no server that answers; name one with --server");
         let server = self.remote.server;
         server
             .send(server.request(Method::PUT, &version_path(reference))?.body(fetched.bytes.clone()))

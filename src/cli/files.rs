@@ -100,7 +100,7 @@ pub fn documents(paths: &[PathBuf], format: Format, allow_empty: bool) -> Result
             let found = search(path, format).with_context(|| cannot_read(path))?;
             ensure!(
                 allow_empty || !found.is_empty(),
-                "{} holds no file that could be checked against a {format} schema",
+                "{} holds no file that could be checked against a {format} schema; if that is right, use --allow-empty",
                 path.display()
             );
             // A link may lead nowhere, or to a directory.
@@ -142,7 +142,12 @@ pub fn shown(path: &Path) -> String {
 pub fn project(dir: &Path) -> Result<Vec<File>> {
     let mut paths = below(dir, &|name| PROJECTS.is_code(name))
         .with_context(|| format!("cannot read {}", dir.display()))?;
-    ensure!(!paths.is_empty(), "{} holds no {}", dir.display(), PROJECTS.code_noun());
+    ensure!(
+        !paths.is_empty(),
+        "{} holds no {}; give the folder that does",
+        dir.display(),
+        PROJECTS.code_noun()
+    );
     for module in paths.iter().filter_map(|path| path.parent()).map(Path::to_owned).collect::<BTreeSet<_>>() {
         for companion in PROJECTS.companions().iter().map(|name| module.join(name)) {
             if companion.is_dir() {

@@ -154,7 +154,7 @@ impl Waiver {
             }
             Action::Push { subject } => (subject, config::get().waivers.clone()),
         };
-        ensure!(!waivers.is_empty(), "no schemagate.toml with waivers was found");
+        ensure!(!waivers.is_empty(), "no schemagate.toml with waivers was found; name one with --config");
         for waiver in waivers {
             show(server.json(request(Method::POST, &subject)?.json(&waiver)).await?.1)?;
         }

@@ -21,8 +21,11 @@ impl Revision {
     pub fn find(name: &str, dir: &Path) -> Result<Self> {
         let name = name.strip_prefix("git:").unwrap_or(name);
         let id = git(dir, &["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{commit}}")]);
-        let id = id.with_context(|| {
-            format!("there is no revision {name:?}; a shallow clone has to fetch it first")
+        let id = id.with_context(|| match git(dir, &["rev-parse", "--git-dir"]) {
+            Ok(_) => format!(
+                "there is no revision {name:?}; check its spelling, or in a shallow clone fetch it first"
+            ),
+            Err(_) => format!("the revision {name:?} cannot be looked up; run this in a git checkout"),
         })?;
         Ok(Self(String::from_utf8(id)?.trim().to_owned()))
     }
@@ -67,7 +70,10 @@ impl Revision {
             &["--literal-pathspecs", "ls-tree", "-r", "-z", "--name-only", &self.0, "--", path],
         )?)?;
         let names: Vec<&str> = listed.split_terminator('\0').collect();
-        ensure!(!names.is_empty(), "the revision has no such path");
+        ensure!(
+            !names.is_empty(),
+            "the revision has no such path; `git ls-tree -r REVISION` lists what it has"
+        );
         if names == [path] {
             let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
             let file = File::new(name, self.blob(here, path)?);

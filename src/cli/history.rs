@@ -141,7 +141,7 @@ impl UpgradePath {
                 )
                 .await?
             }
-            file => bail!("{file} has no later releases"),
+            file => bail!("{file} has no later releases; give namespace/name@version, or a name to fetch"),
         };
         drop(progress);
         self.output.print(&path, render::UpgradeText(&path))?;

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod admin;
+mod advice;
 mod annotate;
 mod bumps;
 mod capture;
@@ -12,6 +13,7 @@ mod config;
 mod database;
 mod demo;
 mod documents;
+mod examples;
 mod fetching;
 mod files;
 mod gate;
@@ -35,7 +37,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use schemagate_engine::budget::Limits;
 use schemagate_engine::rules::Rule;
 use schemagate_engine::threads::STACK_BYTES;
@@ -115,7 +117,10 @@ enum Command {
     /// Fill an empty database from an archive
     Import(database::Transfer),
     /// Describe a rule, or list them all
-    Explain { rule: Option<Rule> },
+    Explain {
+        /// The id in square brackets behind a finding
+        rule: Option<Rule>,
+    },
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -130,7 +135,8 @@ enum Exit {
 
 /// Runs the `schemagate` command with the arguments of this process.
 pub fn run() -> ExitCode {
-    let Cli { command, config, limits } = Cli::parse();
+    let Cli { command, config, limits } = Cli::from_arg_matches(&examples::add(Cli::command()).get_matches())
+        .unwrap_or_else(|error| error.exit());
 
     let mut runtime = match command {
         Command::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
@@ -146,6 +152,9 @@ pub fn run() -> ExitCode {
     });
     let exit = exit.unwrap_or_else(|error| {
         anstream::eprintln!("error: {}", Inert(&format!("{error:#}")));
+        if let Some(advice) = advice::on(&error) {
+            anstream::eprintln!("help: {advice}");
+        }
         Exit::CouldNotCheck
     });
     ExitCode::from(exit as u8)

@@ -116,7 +116,7 @@ impl PairOptions {
     pub async fn obtain(&self, old: &Operand, new: &Operand, fetcher: &Fetcher<'_>) -> Result<UnreadPair> {
         ensure!(
             !matches!((old, new), (Operand::Stdin, Operand::Stdin)),
-            "only one schema can come from standard input"
+            "only one schema can come from standard input; save the other to a file"
         );
         let (old, new) = tokio::try_join!(
             old.obtain(&self.files, &self.from_annotations, fetcher),

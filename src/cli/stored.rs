@@ -91,7 +91,9 @@ impl Publish {
                     .take(2)
                     .filter_map(|dir| Some(dir.file_name()?.display().to_string()))
                     .collect();
-                let [name, namespace] = &dirs[..] else { bail!("it is not in a directory namespace/name") };
+                let [name, namespace] = &dirs[..] else {
+                    bail!("it is not in a directory namespace/name; move it there, or name the subject")
+                };
                 SubjectName::new(namespace, name).map_err(Error::msg)
             })?,
         };
@@ -174,13 +176,18 @@ fn named_files(
         let stem = stem(&name).unwrap_or_default();
         let mut endings =
             std::iter::once(stem).chain(stem.match_indices(['-', '_', '@']).map(|(at, _)| &stem[at + 1..]));
-        let version =
-            endings.find_map(|ending| ending.parse::<Label>().ok()).context("its name holds no version");
+        let version = endings
+            .find_map(|ending| ending.parse::<Label>().ok())
+            .context("its name holds no version; name it like 1.2.0.json");
         let reference = version.and_then(|version| Ok(Reference { subject: subject_of(&file)?, version }));
         Ok((reference.with_context(|| format!("cannot publish {}", file.display()))?, file))
     };
     let files = files::below(dir, &|name| stem(name).is_some())?;
-    ensure!(!files.is_empty(), "{} holds no schema file", dir.display());
+    ensure!(
+        !files.is_empty(),
+        "{} holds no schema file; give a folder with files such as 1.2.0.json",
+        dir.display()
+    );
     files.into_iter().map(named).collect()
 }
 

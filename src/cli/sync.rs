@@ -89,7 +89,7 @@ impl Round<'_> {
         };
         let mut labels = self.fetcher.released_versions(&origin).await?;
         labels.retain(|label| range.allows_label(label));
-        ensure!(!labels.is_empty(), "no release of {origin} is within `{range}`");
+        ensure!(!labels.is_empty(), "no release of {origin} is within `{range}`; widen its `versions`");
 
         // Lowest first, so that each is held against the right predecessor.
         for label in labels {

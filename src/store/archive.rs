@@ -90,7 +90,10 @@ pub async fn import(options: &PgConnectOptions, input: impl Read) -> Result<Mani
     for table in existing_tables(&mut transaction).await? {
         sqlx::query(AssertSqlSafe(format!("LOCK {table}"))).execute(&mut *transaction).await?;
         let has_rows = sqlx::query_scalar::<_, bool>(AssertSqlSafe(format!("SELECT EXISTS (TABLE {table})")));
-        ensure!(!has_rows.fetch_one(&mut *transaction).await?, "the database is not empty: it has {table}");
+        ensure!(
+            !has_rows.fetch_one(&mut *transaction).await?,
+            "the database is not empty: it has {table}; import into a new one"
+        );
     }
 
     let (mut sources, mut missing) = (0, manifest.tables.clone());
@@ -122,7 +125,10 @@ pub async fn import(options: &PgConnectOptions, input: impl Read) -> Result<Mani
 
 /// The number of the last migration that the database has.
 async fn stored_version(connection: &mut PgConnection) -> Result<i64> {
-    ensure!(has_table("_sqlx_migrations", connection).await?, "schemagate has never used this database");
+    ensure!(
+        has_table("_sqlx_migrations", connection).await?,
+        "schemagate has never used this database; check --data-dir or DATABASE_URL"
+    );
     let last = sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM _sqlx_migrations");
     let version = last.fetch_one(connection).await?;
     ensure!(version <= storage_version(), OpenError::Newer(version));

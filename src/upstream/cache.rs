@@ -44,7 +44,10 @@ impl Digest {
 
     pub fn verify(&self, bytes: &[u8]) -> Result<()> {
         let found = Self::of(bytes);
-        ensure!(found == *self, "the download has the digest {found}, and should have {self}");
+        ensure!(
+            found == *self,
+            "the download has the digest {found}, and should have {self}; try again, and if it stays so, tell its publisher"
+        );
         Ok(())
     }
 }
@@ -189,7 +192,10 @@ impl Cache {
     }
 
     pub fn ensure_online(&self) -> Result<()> {
-        ensure!(!self.is_offline, "it is not in the cache, and --offline forbids fetching it");
+        ensure!(
+            !self.is_offline,
+            "it is not in the cache, and --offline forbids fetching it; run once without that"
+        );
         Ok(())
     }
 

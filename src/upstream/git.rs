@@ -94,7 +94,9 @@ async fn resolve(
     match names.iter().find_map(|name| references.remove_entry(name)) {
         Some((name, commit)) => Ok((commit, Some(name))),
         None if is_id(revision) => Ok((revision.to_owned(), None)),
-        None => bail!("{repository} has no tag or branch {revision:?}"),
+        None => {
+            bail!("{repository} has no tag or branch {revision:?}; `git ls-remote` lists those that it has")
+        }
     }
 }
 

@@ -1,10 +1,11 @@
 //! Committed files that the product generates. `BLESS=1 cargo test` rewrites them.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use crate::support::{Server, project, run, schemagate};
 
-fn assert_current(path: &str, expected: &str) {
+pub fn assert_current(path: &str, expected: &str) {
     if std::env::var_os("BLESS").is_some() {
         fs::write(project(path), expected).unwrap();
     }
@@ -26,6 +27,10 @@ async fn the_api_description_and_the_rules_page_are_current() {
             "{name} is referred to but not defined"
         );
     }
+    for (name, schema) in description["components"]["schemas"].as_object().unwrap() {
+        let values = Vec::from_iter(schema["enum"].as_array().into_iter().flatten().map(ToString::to_string));
+        assert_eq!(BTreeSet::from_iter(&values).len(), values.len(), "{name} repeats a value");
+    }
     assert_current("openapi/openapi.json", &text);
 
     let mut page = "# Rules\n\nGenerated from the files in `engine/src/rules`, which also feed `GET /v1/rules` and `schemagate explain RULE`.\n".to_owned();
@@ -39,32 +44,52 @@ async fn the_api_description_and_the_rules_page_are_current() {
     assert_current("docs/rules.md", &page);
 }
 
-/// Each `$ schemagate` line of the page is run, and what it prints must be what follows it.
+/// The short help of a command, cut at its blank lines.
+fn help(path: &[String]) -> Vec<String> {
+    let ran = run(schemagate().env_clear().args(path).arg("-h"));
+    let lines: String = ran.stdout.lines().map(|line| format!("{}\n", line.trim_end())).collect();
+    lines.trim_end().split("\n\n").map(str::to_owned).collect()
+}
+
+/// The path and the help of each command that has none below it.
+fn commands_below(path: Vec<String>) -> Vec<(String, Vec<String>)> {
+    let sections = help(&path);
+    let Some(list) = sections.iter().find(|section| section.starts_with("Commands:")) else {
+        return vec![(path.join(" "), sections)];
+    };
+    let names = list.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let names = names.filter(|&name| !name.is_empty() && name != "help");
+    names.flat_map(|name| commands_below([&path[..], &[name.to_owned()]].concat())).collect()
+}
+
 #[test]
-fn the_stories_show_what_their_commands_print() {
-    let server = Server::start_with(&["--demo"]);
-    let (mut page, mut commands, mut is_output) = (String::new(), 0, false);
-    let committed = fs::read_to_string(project("docs/stories.md")).unwrap();
-    let mut lines = committed.lines();
-    while let Some(line) = lines.next() {
-        is_output &= line != "```";
-        let Some(start) = line.strip_prefix("$ schemagate ") else {
-            page.extend([line, "\n"].into_iter().filter(|_| !is_output));
-            continue;
+fn the_page_of_commands_is_current() {
+    const SHARED: [&str; 4] = ["Fetching", "Server", "Report", "Pull request"];
+    let commands = commands_below(Vec::new());
+    let (_, of_diff) = commands.iter().find(|(name, _)| name == "diff").unwrap();
+    let shared = SHARED.map(|heading| {
+        (heading, of_diff.iter().find(|section| section.starts_with(&format!("{heading}:"))).unwrap())
+    });
+
+    let mut page = "# Commands and settings\n\nThis page is generated from `schemagate COMMAND -h`; `--help` also \
+                    describes each possible value. Where a flag\nshows `env`, that variable sets it too. The settings \
+                    of the server are the flags of [`serve`](#serve).\nEvery command also takes \
+                    the [limits](running.md#limits) on files and on work.\n"
+        .to_owned();
+    for (name, sections) in &commands {
+        let is_own = |section: &&String| shared.iter().all(|(_, text)| text != section);
+        let own = Vec::from_iter(sections[1..].iter().filter(is_own).map(String::as_str));
+        page += &format!("\n## {name}\n\n{}.\n\n```text\n{}\n```\n", sections[0], own.join("\n\n"));
+        let link = |(heading, _): &(&str, _)| {
+            format!("[{heading}](#{}-options)", heading.to_lowercase().replace(' ', "-"))
         };
-        let mut command = start.to_owned();
-        while command.ends_with('\\') {
-            command = format!("{command}\n{}", lines.next().unwrap());
+        let links = Vec::from_iter(shared.iter().filter(|(_, text)| sections.contains(text)).map(link));
+        if !links.is_empty() {
+            page += &format!("\nIt also takes these options: {}.\n", links.join(", "));
         }
-        let arguments = command.split_whitespace().filter(|&word| word != "\\");
-        let ran = run(schemagate()
-            .env("SCHEMAGATE_SERVER", &server.url)
-            .current_dir(project("examples"))
-            .args(arguments));
-        assert!(ran.code < 2, "{command}: {ran:?}");
-        page += &format!("$ schemagate {command}\n{}", ran.stdout);
-        (commands, is_output) = (commands + 1, true);
     }
-    assert!(commands >= 5);
-    assert_current("docs/stories.md", &page);
+    for (heading, text) in shared {
+        page += &format!("\n## {heading} options\n\n```text\n{}\n```\n", text.split_once('\n').unwrap().1);
+    }
+    assert_current("docs/commands.md", &page);
 }

@@ -22,6 +22,7 @@ mod keeping;
 mod kubernetes;
 mod layers;
 mod limits;
+mod manual;
 mod migrated_plans;
 mod migration;
 mod module_routes;

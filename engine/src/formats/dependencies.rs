@@ -187,7 +187,11 @@ pub(super) fn short_name(origin: &Origin) -> String {
     const FILLERS: [&str; 8] = ["", "*", "-", "releases", "download", "raw", "refs", "tags"];
     let path = match origin {
         Origin::Module { name, system, path } => format!("{}/{}/{system}/{path}", name.namespace, name.name),
-        Origin::Git { repository, path } => format!("{}/{path}", repository.path().trim_end_matches(".git")),
+        Origin::Git { repository, path } => {
+            let place = repository.path().trim_end_matches('/').trim_end_matches(".git");
+            // The folders above a repository on disk say nothing about it.
+            format!("{}/{path}", if repository.scheme() == "file" { base_name(place) } else { place })
+        }
         Origin::Oci { image, path } => format!("{}/{path}", image.repository),
         Origin::Download { url, path } | Origin::Signpost { url, path } => {
             format!("{}/{}", without_version(url.path()), without_version(path))

@@ -15,7 +15,7 @@ use crate::cli::working_tree::{WorkingTree, completed};
 use crate::cli::{config, files, git};
 use crate::progress;
 use crate::registry::{Reference, UsedVersion};
-use crate::upstream::Trust;
+use crate::upstream::{self, Trust};
 
 #[derive(Default)]
 pub struct Survey {
@@ -59,12 +59,19 @@ impl Survey {
             let Some(pin) = survey.go_past(pin.with_context(|| format!("{name} is left out"))) else {
                 continue;
             };
-            let Some(Reference { subject, version }) = reference_of(&pin) else {
+            let Some(version) = pin.version.as_deref().filter(|version| upstream::release(version).is_some())
+            else {
                 progress::note(format_args!("note: {pin} is left out, since that is no release"));
                 continue;
             };
-            let subject = subjects.get(&pin.origin).cloned().unwrap_or_else(|| subject.to_string());
-            let version = version.as_str().trim_start_matches('v').to_owned();
+            let given = subjects.get(&pin.origin).cloned();
+            let Some(subject) = given.or_else(|| Some(reference_of(&pin)?.subject.to_string())) else {
+                progress::note(format_args!(
+                    "note: {pin} is left out; give it a `subject` in an [[upstream]] of schemagate.toml"
+                ));
+                continue;
+            };
+            let version = version.trim_start_matches('v').to_owned();
             by_version.entry((subject, version)).or_insert((pin, Vec::new())).1.push(reliance);
         }
         for ((subject, version), (pin, reliances)) in by_version {

@@ -28,7 +28,7 @@ pub struct Binaries {
 impl Binaries {
     fn in_dir(dir: &Path) -> Result<Self> {
         if !dir.join("initdb").is_file() {
-            bail!("{} holds no `initdb`", dir.display());
+            bail!("{} holds no `initdb`; point --postgres-bin at the folder that does", dir.display());
         }
         let program = dir.join("postgres");
         let output = Command::new(&program)
