@@ -24,7 +24,9 @@ pub struct Token {
 enum Action {
     /// Make a token and print its secret, which is never shown again
     Create {
+        /// What the audit trail calls it
         name: String,
+        /// What it may do
         #[arg(long)]
         scope: Scope,
         /// A namespace or subject that it reaches [default: all]
@@ -37,7 +39,10 @@ enum Action {
     /// List every token that has existed
     List,
     /// End a token, on all servers at once
-    Revoke { id: i64 },
+    Revoke {
+        /// As `token list` shows it
+        id: i64,
+    },
 }
 
 impl Token {
@@ -82,6 +87,7 @@ impl Token {
 pub struct Audit {
     /// Only the writes to this subject
     subject: Option<SubjectName>,
+    /// The form of the answer
     #[arg(long, short, default_value = "text")]
     output: Output,
     #[command(flatten)]

@@ -97,12 +97,18 @@ pub struct Waiver {
 #[derive(clap::Subcommand)]
 enum Action {
     /// List a subject's waivers
-    List { subject: SubjectName },
+    List {
+        /// namespace/name
+        subject: SubjectName,
+    },
     /// Accept a finding by its fingerprint, or those of a rule
     Add {
+        /// namespace/name
         subject: SubjectName,
+        /// That of one finding, as `check` shows it
         #[arg(required_unless_present = "rule")]
         fingerprint: Option<String>,
+        /// Accept the findings of this rule
         #[arg(long)]
         rule: Option<Rule>,
         /// With --rule: an entity's name, in which * matches anything
@@ -111,8 +117,10 @@ enum Action {
         /// With --rule: a path from a report, or a pattern in which * matches anything
         #[arg(long)]
         path: Option<String>,
+        /// Why it is accepted
         #[arg(long)]
         reason: String,
+        /// Who accepts it
         #[arg(long)]
         author: String,
         /// The last day on which it holds
@@ -120,9 +128,17 @@ enum Action {
         expires: Option<NaiveDate>,
     },
     /// Copy the waivers of schemagate.toml to the server, where publishing heeds them
-    Push { subject: SubjectName },
+    Push {
+        /// namespace/name
+        subject: SubjectName,
+    },
     /// Remove a waiver
-    Remove { subject: SubjectName, id: i64 },
+    Remove {
+        /// namespace/name
+        subject: SubjectName,
+        /// As `waiver list` shows it
+        id: i64,
+    },
 }
 
 impl Waiver {

@@ -36,6 +36,7 @@ pub struct History {
     /// Needed only to pick something else than the resource of that name
     #[arg(long, requires = "entity", value_parser = one_of::<EntityKind>())]
     kind: Option<EntityKind>,
+    /// The form of the answer
     #[arg(long, short, default_value = "text")]
     output: Output,
     #[command(flatten)]
@@ -102,6 +103,7 @@ pub struct UpgradePath {
     /// For a Terraform module, a call of it: module.NAME, FOLDER:module.NAME or a source [default: recognised]
     #[arg(long = "call", value_name = "CALL")]
     calls: Vec<CallChoice>,
+    /// The form of the answer
     #[arg(long, short, default_value = "text")]
     output: Output,
     #[command(flatten)]

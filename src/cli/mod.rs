@@ -122,7 +122,10 @@ enum Command {
         rule: Option<Rule>,
     },
     /// Print a completion script
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// The shell that it is for
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -223,6 +223,7 @@ pub async fn publish(server: &Server, reference: &Reference, body: Vec<u8>, uplo
 pub struct Versions {
     /// namespace/name
     subject: SubjectName,
+    /// The form of the answer
     #[arg(long, short, default_value = "text")]
     output: Output,
     #[command(flatten)]

@@ -104,3 +104,18 @@ fn files_and_references_give_the_same_report() {
     assert_eq!(stored, local);
     assert_eq!(server.cli(&["lint", "acme/orchard@latest"]).stdout, server.cli(&["lint", NEW]).stdout);
 }
+
+#[test]
+fn an_error_says_what_to_do_next() {
+    let (dump, package) =
+        ("examples/fork-upgrade/orchard-1.26.0.json", "examples/list-in-map-out/nimbus-1.4.0.yaml");
+    for (arguments, advice) in [
+        (&["lint", "absent.json"][..], "help: check the path"),
+        (&["lint", "examples/chart-upgrade/my-values.yaml"], "help: give a schema"),
+        (&["lint", dump, "--format=crd"], "help: leave out --format"),
+        (&["diff", dump, package], "help: give versions of one format"),
+        (&["versions", "acme/farm"], "help: start one with `schemagate serve`"),
+    ] {
+        run(schemagate().args(arguments)).assert_could_not_check(advice);
+    }
+}

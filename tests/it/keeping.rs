@@ -17,8 +17,8 @@ use crate::support::{
 /// The admin token of the databases in `tests/fixtures`.
 const TOKEN: &str = "the-token-of-the-test-fixtures";
 
-/// Everything that a database in `tests/fixtures` holds, as its users see it.
-async fn assert_whole(mut server: Server) {
+/// Everything that a database in `tests/fixtures` holds, as its users see it. The first ones are older than consumers.
+async fn assert_whole(mut server: Server, has_consumers: bool) {
     server.get("/v1/subjects").await.expect(401);
     server.token = Some(TOKEN.to_owned());
     let get = async |path: &str| server.get(&format!("/v1/subjects/acme/farm{path}")).await.expect(200);
@@ -40,7 +40,13 @@ async fn assert_whole(mut server: Server) {
     assert_eq!(get("/policy").await["policy"]["severities"]["deprecated"], "info");
     assert_eq!(get("/waivers").await["waivers"][0]["waiver"]["expires"], "2030-01-31");
     assert_eq!(get("/timeline").await["releases"][1]["change"]["verdict"], "breaking");
-    assert_eq!(column(&server.get("/v1/audit").await.expect(200)["entries"], "action").len(), 9);
+    let writes = column(&server.get("/v1/audit").await.expect(200)["entries"], "action").len();
+    assert_eq!(writes, if has_consumers { 11 } else { 9 });
+    if has_consumers {
+        let usage = server.get("/v1/usage?consumer=home/porch").await.expect(200);
+        assert_eq!(usage["dependencies"][0]["footprint"]["entities"][0]["sets"][1], "hay");
+        assert_eq!(server.get("/v1/events").await.expect(200)["events"][0]["data"]["subject"], "acme/twin");
+    }
     server.publish("acme/farm@0.9", dump(&[])).await.expect_problem(
         409,
         "version-purged",
@@ -80,7 +86,7 @@ async fn every_committed_database_opens() {
         } else {
             assert_eq!(transfer("import", fixture, &url).code, 0);
         }
-        assert_whole(serve(&url)).await;
+        assert_whole(serve(&url), fixture.file_stem().unwrap() != "storage-5").await;
     }
 }
 
@@ -111,7 +117,7 @@ async fn an_export_moves_everything_and_a_damaged_one_nothing() {
         transfer("import", &outside.path().join("damaged"), &url).assert_could_not_check(cause);
     }
     assert_eq!(transfer("import", &archive, &url).code, 0);
-    assert_whole(server).await;
+    assert_whole(server, false).await;
 }
 
 #[tokio::test]

@@ -105,6 +105,7 @@ fn an_operator_gets_the_result_of_their_guide() {
 }
 
 #[test]
-fn the_stories_show_what_their_commands_print() {
+fn other_pages_show_what_their_commands_print() {
     follow("docs/stories.md");
+    follow("docs/provider-source.md");
 }

@@ -15,17 +15,6 @@ fn in_example(arguments: &str) -> Command {
 }
 
 #[test]
-fn the_manual_shows_what_the_commands_print() {
-    let manual = std::fs::read_to_string(project("docs/provider-source.md")).unwrap();
-    let sessions: Vec<&str> = manual.split("```console\n$ schemagate ").skip(1).collect();
-    assert!(!sessions.is_empty());
-    for session in sessions {
-        let (arguments, shown) = session.split_once("```").unwrap().0.split_once('\n').unwrap();
-        assert_eq!(run(&mut in_example(arguments)).stdout, shown);
-    }
-}
-
-#[test]
 fn a_directory_gives_the_facts_or_says_why_not() {
     let facts = run(&mut in_example("annotate orchard.json new")).json();
     assert_eq!(facts["resources"]["orchard_volume"]["immutable"], json!(["disk", "name"]));

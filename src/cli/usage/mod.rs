@@ -37,13 +37,20 @@ enum Action {
         /// The version to go to [default: the newest]
         #[arg(long, value_name = "VERSION")]
         to: Option<Label>,
+        /// The form of the answer
         #[arg(long, short, default_value = "text")]
         output: Output,
     },
     /// Print all that is on record of a consumer
-    Show { name: ConsumerName },
+    Show {
+        /// namespace/name
+        name: ConsumerName,
+    },
     /// Forget a consumer
-    Remove { name: ConsumerName },
+    Remove {
+        /// namespace/name
+        name: ConsumerName,
+    },
 }
 
 #[derive(clap::Args)]
