@@ -64,7 +64,7 @@ pub fn add(program: Command) -> Command {
 /// `parents` has a space after each name.
 fn add_below(parents: &str, command: Command) -> Command {
     let path = format!("{parents}{} ", command.get_name());
-    let own = EXAMPLES.iter().filter(|(_, arguments)| arguments.starts_with(&path));
+    let own = EXAMPLES.iter().filter(|(_, arguments)| format!("{arguments} ").starts_with(&path));
     let lines: String =
         own.map(|(what, arguments)| format!("  # {what}\n  schemagate {arguments}\n")).collect();
     let rest = command.get_after_help().map(|text| format!("\n{text}")).unwrap_or_default();
