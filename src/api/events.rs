@@ -1,6 +1,7 @@
 //! New releases, for programs and for feed readers.
 
 use axum::extract::Query;
+use axum::http::HeaderMap;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::{Extension, Json};
@@ -10,12 +11,14 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::params::Paging;
-use super::{Origin, Problem, Result};
+use super::{Origin, Problem, Result, accept};
 use crate::registry::{Announcement, Registry, ServerEvent, SubjectName};
 use crate::render::pages;
 use crate::store::EventSearch;
 
 const ATOM: &str = "application/atom+xml";
+/// Some generators of clients know no other type for XML.
+const XML: &str = "text/xml";
 const ENTRIES: usize = 100;
 
 #[derive(Deserialize, IntoParams)]
@@ -70,12 +73,13 @@ pub async fn list_events(
 /// Read the feed
 #[utoipa::path(
     get, path = "/v1/events.atom", tag = "consumers", params(EventParams),
-    responses((status = OK, description = "The newest hundred events", body = String, content_type = ATOM)),
+    responses((status = OK, description = "The newest hundred events", content((String = ATOM), (String = XML)))),
 )]
 pub async fn get_feed(
     registry: Registry,
     Query(params): Query<EventParams>,
     origin: Option<Extension<Origin>>,
+    headers: HeaderMap,
 ) -> Result<impl IntoResponse> {
     let events = params.events(&registry, 0, ENTRIES, true).await?;
     let origin = origin.as_ref().map_or("http://localhost", |Extension(Origin(origin))| origin);
@@ -92,7 +96,8 @@ pub async fn get_feed(
             @for event in &events { (entry(event, origin)) }
         }
     };
-    Ok(([(CONTENT_TYPE, ATOM)], feed.into_string()))
+    let wants_xml = accept::preferences(&headers).first().is_some_and(|wanted| wanted == XML);
+    Ok(([(CONTENT_TYPE, if wants_xml { XML } else { ATOM })], feed.into_string()))
 }
 
 fn entry(event: &ServerEvent, origin: &str) -> Markup {
