@@ -7,7 +7,7 @@ const asFile = (schema) => ({ name: "schema.json", mimeType: "application/json",
 const WIDE = "/compare?from=acme/wide@1.0.0&to=acme/wide@2.0.0";
 
 await release("acme/wide", {
-  "1.0.0": provider({ farm_barn: numbered("stall", 700), farm_silo: ["grain"], farm_pond: ["depth"] }),
+  "1.0.0": provider({ farm_barn: numbered("stall", 1200), farm_silo: ["grain"], farm_pond: ["depth"] }),
   "2.0.0": provider({ farm_barn: [], farm_silo: [], farm_pond: ["depth", "ducks", "reeds"] }),
 });
 
@@ -68,7 +68,7 @@ walk("a download holds what the page shows, whole, under a name that says so", a
   const [name, markdown] = await downloaded(page, "Markdown");
   assert.equal(name, "acme-wide-1.0.0-to-acme-wide-2.0.0-only-breaking-farm_barn.md");
   assert(markdown.length > 56_000 && !markdown.includes("farm_silo"));
-  assert.equal(markdown.match(/^- `stall_/gm).length, 700);
+  assert.equal(markdown.match(/^- `stall_/gm).length, 1200);
   await page.goto(`${WIDE}&q=grain`);
   const [, json] = await downloaded(page, "JSON");
   assert.deepEqual(JSON.parse(json).findings.map(({ path }) => path), ["grain"]);
