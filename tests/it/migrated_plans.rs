@@ -37,6 +37,8 @@ struct Case {
     facts: Option<Value>,
     #[serde(default)]
     flags: Vec<String>,
+    /// The files to migrate, where the real state does not fit the pretended schema.
+    only: Option<Vec<String>>,
     /// The kinds of edit that it takes.
     edits: BTreeSet<String>,
     /// The provider manages something remote, so nothing is planned or applied.
@@ -111,7 +113,10 @@ impl Case {
     }
 
     fn migrate(&self, dir: &Workdir) -> Value {
-        let mut arguments = vec!["migrate", "root", "--write", "--output", "json"];
+        let mut arguments = vec!["migrate", "--write", "--output", "json"];
+        arguments.extend(
+            self.only.as_ref().map_or(vec!["root"], |files| files.iter().map(String::as_str).collect()),
+        );
         arguments.extend(["--from", "old.json", "--to", "new.json"]);
         arguments.extend(annotating(dir, self.facts.as_ref()));
         arguments.extend(self.new.version.iter().flat_map(|version| ["--to-version", version]));

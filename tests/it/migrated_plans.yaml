@@ -205,7 +205,8 @@ forms:
             }
           }
         }
-    edits: [to-attribute]
+    only: [root/main.tf, root/more.tf.json]
+    edits: [to-attribute, unwrap]
 
   - name: attributes become blocks, written out and generated
     old:
