@@ -41,6 +41,6 @@ def resources(n: int) -> Input:
     return provider(n, 20)
 
 
-@shape(2000)
+@shape(700)
 def attributes(n: int) -> Input:
     return provider(1, n)

@@ -62,7 +62,7 @@ def keys(n: int) -> Input:
     return Input("diff old new --output=json", both(version))
 
 
-@shape(50)
+@shape(45)
 def subcharts(n: int) -> Input:
     def version(folder: str, values: Json, height: str) -> dict[str, str]:
         files = chart(folder, {}, {})

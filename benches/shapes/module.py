@@ -60,7 +60,7 @@ def resources(n: int) -> Input:
     return Input("diff old new --output=json", {"old/main.tf": barns("a"), "new/main.tf": barns("b") + moves})
 
 
-@shape(100)
+@shape(90)
 def children(n: int) -> Input:
     files = both(lambda _: lines(lambda at: f'module "m{at}" {{\n  source = "./modules/m{at}"\n}}\n', n))
     for side in ("old", "new"):

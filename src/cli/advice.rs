@@ -9,7 +9,7 @@ use schemagate_engine::use_cases::FormatsDiffer;
 
 use super::client::{Refused, Unreachable};
 
-const DAMAGED: &str = "mend the file at that place, or produce it again";
+const DAMAGED: &str = "check that it is the right file, and then mend it or produce it again";
 const UNRECOGNISED: &str = "give a schema, and not a file that is written for one; --format names its format";
 const MIXED_FORMATS: &str = "give versions of one format";
 

@@ -169,7 +169,11 @@ impl<'a> Comparison<'a> {
         let renames = self.renames(before, new);
         let seen = match old.templated.as_deref().zip(new.templated.as_deref()) {
             Some(_) if let Err(limit) = self.budget.spend(0) => return Err(limit),
-            Some((old, new)) => templated::changes(old, new, &renames, self.options, &self.budget),
+            Some((old, new)) => {
+                let (seen, is_narrowed) = templated::changes(old, new, &renames, self.options, &self.budget);
+                self.narrowed.extend(is_narrowed.then(|| id.clone()));
+                seen
+            }
             None if id.kind == EntityKind::Module => self.variables_and_outputs(id, &renames, &roots)?,
             None => self.shapes(id, &renames, &roots, judges, MAX_NESTED_MOVES)?,
         };

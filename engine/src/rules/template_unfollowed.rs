@@ -54,8 +54,8 @@ impl Definition for TemplateUnfollowed {
             Gap::MissingTemplate(name) => {
                 Wording::sentence(format!("The template `{name}` is missing from {whose}"))
             }
-            Gap::TooIntricate => Wording::sentence(format!(
-                "The templates of {whose} could not be followed within the work budget"
+            Gap::TooIntricate { limit, of } => Wording::sentence(format!(
+                "The templates of {whose} could not be followed within the limit of {limit} {of}"
             )),
         }
     }

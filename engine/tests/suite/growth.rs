@@ -1,7 +1,8 @@
 //! The steps of a check grow with its files, and the answer stays right where a long list is not searched through.
 
 use schemagate_engine::budget::{Budget, Limits};
-use schemagate_engine::formats::Format;
+use schemagate_engine::compare;
+use schemagate_engine::formats::{self, Format};
 use schemagate_engine::read::File;
 use schemagate_engine::report::{Report, Verdict};
 use schemagate_engine::use_cases::{self, SchemaPair};
@@ -90,4 +91,20 @@ fn lists_within_lists_do_not_double_the_work() {
     };
     let report = edit(nested(1), nested(2), &Budget::new(Limits { max_steps: 1_000_000, ..Limits::DEFAULT }));
     assert_eq!((report.verdict, report.summary.undecided), (Verdict::Breaking, 0));
+}
+
+#[test]
+fn a_witness_for_one_variable_does_not_run_the_validations_of_all() {
+    let steps = |count: usize| {
+        let [old, new] = [9, 5].map(|most| {
+            let variable = |at| format!("variable \"v{at}\" {{\n type = number\n default = 1\n validation {{ condition = var.v{at} < {most} }}\n}}\n");
+            let code = File::new("main.tf", (0..count).map(variable).collect::<String>());
+            load(formats::pack(&[code], &Budget::default()).unwrap(), None).schema
+        });
+        let budget = Budget::default();
+        let report = Report::of_comparison(compare::whole(&old, &new, &Default::default(), &budget));
+        assert_eq!(report.findings.iter().filter(|finding| finding.witness.is_some()).count(), count);
+        budget.steps_spent()
+    };
+    assert!(steps(300) < 15 * steps(30));
 }

@@ -1,8 +1,9 @@
 //! Moves are found however many there are, and a search that had to be narrowed says so.
 
 use schemagate_engine::budget::Budget;
-use schemagate_engine::compare;
+use schemagate_engine::read::File;
 use schemagate_engine::report::Report;
+use schemagate_engine::{compare, formats};
 use serde_json::{Map, Value, json};
 
 use crate::load;
@@ -60,4 +61,22 @@ fn a_thousand_entities_each_find_their_successor() {
             .all(|finding| finding.moved_to == Some(format!("{}_v2", finding.entity.name)))
     );
     assert_eq!((renamed.findings.len(), is_narrowed(&renamed)), (COUNT, false));
+}
+
+#[test]
+fn a_thousand_keys_of_a_chart_each_find_their_target() {
+    let report = |key: fn(&str) -> String| {
+        let [old, new] = [str::to_owned, key].map(|key| {
+            let template: String =
+                names().map(|name| format!("a: {{{{ .Values.{} }}}}\n", key(&name))).collect();
+            let files = [File::new("Chart.yaml", "name: farm"), File::new("templates/a.yaml", template)];
+            load(formats::pack(&files, &Budget::default()).unwrap(), None).schema
+        });
+        Report::of_comparison(compare::whole(&old, &new, &Default::default(), &Budget::default()))
+    };
+    let nested = report(|name| format!("shed.{name}"));
+    let moved =
+        nested.findings.iter().filter(|finding| finding.moved_to == Some(format!("shed.{}", finding.path)));
+    assert_eq!((moved.count(), is_narrowed(&nested)), (COUNT, false));
+    assert!(is_narrowed(&report(|name| format!("shed.{}", name.replace('_', "x")))));
 }

@@ -14,7 +14,7 @@ use crate::compare::walk::missing_from;
 use crate::logic::solver::{Answer, Claim, Documents, Solver, TermId};
 use crate::model::module::{Arguments, Validation};
 use crate::model::{
-    Affects, EntityId, JsonType, Name, Path, QuotedRule, Reason, Severity, Term, Terms, Types, Witness,
+    Affects, EntityId, JsonType, Name, Path, QuotedRule, Refusal, Severity, Term, Terms, Types, Witness,
 };
 use crate::rules::{
     ConstraintLoosened, ConstraintTightened, Detail, EnumNarrowed, EnumWidened, Listing, Rule,
@@ -157,12 +157,13 @@ impl Search<'_> {
 
     fn is_witness(&self, document: &Value, validation: &Validation) -> bool {
         let arguments = probes::known(document.as_object().unwrap_or(&Map::new()));
-        let refusals = |version: Version| version.module.code.refusals(&arguments, self.budget).into_iter();
-        let is_read =
-            |place: &Path| place.names().first().is_some_and(|name| validation.reads.contains(*name));
-        let is_failure = |reason: &Reason| reason.failed_rule() == Some(&validation.rule);
-        refusals(self.new).any(|refusal| refusal.is_sure && is_failure(&refusal.reason))
-            && !refusals(self.old).any(|refusal| is_read(&refusal.place))
+        let refusals = |version: Version, names: &[&Name]| {
+            version.module.code.refusals_of(names, &arguments, self.budget)
+        };
+        let is_failure =
+            |refusal: &Refusal| refusal.is_sure && refusal.reason.failed_rule() == Some(&validation.rule);
+        refusals(self.new, &[&validation.variable]).iter().any(is_failure)
+            && refusals(self.old, &Vec::from_iter(&validation.reads)).is_empty()
     }
 
     fn describe(&self, validation: &Validation) -> (Path, Detail) {

@@ -3,12 +3,14 @@
 use foldhash::HashMap;
 
 use super::clear_winner;
+use super::shortlist::Shortlist;
 use super::words::{Words, likeness};
 use crate::model::templated::{Attention, Key, Templated};
 use crate::model::{Confidence, Evidence, Path};
 
-/// Past this many pairs a chart was rewritten, and guessing would be slow and poor.
-const MAX_PAIRS: usize = 20_000_000;
+/// Past this many pairs, each key is held only against a shortlist.
+const MAX_PAIRS: usize = 1_000_000;
+const SHORTLIST: usize = 100;
 /// The share of its keys that a map must find at its new place.
 const SAME_MAP: f32 = 0.6;
 /// The least likeness of whole paths: for a key that is printed at the same place, and for any other.
@@ -41,11 +43,21 @@ pub struct KeyMoves<'a> {
     maps: Vec<End<'a>>,
     /// For the keys that have no parts.
     targets: HashMap<Path, KeyTarget>,
+    /// Some key got no target, and was not held against all that might be one.
+    pub may_lack_some: bool,
+}
+
+/// The places of keys in a long list, by what could make one a target.
+struct Index<'e> {
+    by_words: Shortlist,
+    by_site: HashMap<u64, Vec<usize>>,
+    by_path: HashMap<&'e Path, usize>,
 }
 
 impl<'a> KeyMoves<'a> {
     pub fn new(old: &'a Templated, new: &'a Templated, dropped: &[(Path, &'a Key)]) -> Self {
-        let mut moves = Self { old, new, maps: Vec::new(), targets: HashMap::default() };
+        let mut moves =
+            Self { old, new, maps: Vec::new(), targets: HashMap::default(), may_lack_some: false };
         if dropped.is_empty() {
             return moves;
         }
@@ -53,22 +65,25 @@ impl<'a> KeyMoves<'a> {
         let sources: Vec<End> = all.filter(|(_, key)| is_leaf(key)).map(End::new).collect();
         let candidates: Vec<End> =
             subtree(&Path::ROOT, &new.keys).into_iter().skip(1).map(End::new).collect();
-        if sources.len() * candidates.len() > MAX_PAIRS {
-            return moves;
-        }
+        let index = (sources.len() * candidates.len() > MAX_PAIRS).then(|| Index::new(&candidates));
         let are_new: Vec<bool> = candidates.iter().map(|to| moves.is_new(&to.path)).collect();
-        let mut claims: Vec<(f32, &End, KeyTarget)> = Vec::new();
+        let mut claims: HashMap<Path, Vec<(f32, &End, KeyTarget)>> = HashMap::default();
         for from in &sources {
-            let scored =
-                candidates.iter().zip(&are_new).filter_map(|(to, &is_new)| moves.judge(from, to, is_new));
-            claims.extend(clear_winner(scored.collect()).map(|(score, target)| (score, from, target)));
+            let places =
+                index.as_ref().map_or_else(|| (0..candidates.len()).collect(), |index| index.near(from));
+            let scored = places.into_iter().filter_map(|at| moves.judge(from, &candidates[at], are_new[at]));
+            match clear_winner(scored.collect()) {
+                Some((score, target)) => {
+                    claims.entry(target.to.clone()).or_default().push((score, from, target))
+                }
+                None => moves.may_lack_some |= index.is_some(),
+            }
         }
-        for (score, from, target) in &claims {
-            let is_outbid = |(other, rival, theirs): &(f32, &End, KeyTarget)| {
-                theirs.to == target.to && rival.path != from.path && other >= score
-            };
-            if !claims.iter().any(is_outbid) {
-                moves.targets.insert(from.path.clone(), target.clone());
+        for rivals in claims.values() {
+            for (score, from, target) in rivals {
+                if !rivals.iter().any(|(other, rival, _)| rival.path != from.path && other >= score) {
+                    moves.targets.insert(from.path.clone(), target.clone());
+                }
             }
         }
         let new_maps =
@@ -196,6 +211,27 @@ impl<'a> KeyMoves<'a> {
         let confidence = if is_sure { Confidence::High } else { Confidence::Medium };
         let score = name.score + whole.score + if was_fallback { 1.0 } else { place };
         Some((score, KeyTarget { to: to.path.clone(), confidence, evidence }))
+    }
+}
+
+impl<'e> Index<'e> {
+    fn new(ends: &'e [End]) -> Self {
+        let mut by_site: HashMap<_, Vec<_>> = HashMap::default();
+        for (place, end) in ends.iter().enumerate() {
+            end.key.sites.iter().for_each(|&site| by_site.entry(site).or_default().push(place));
+        }
+        let by_path = ends.iter().map(|end| &end.path).zip(0..).collect();
+        Self { by_words: Shortlist::new(ends.iter().map(|end| &end.all_words)), by_site, by_path }
+    }
+
+    fn near(&self, from: &End) -> Vec<usize> {
+        let mut places = self.by_words.near(&from.all_words, SHORTLIST).places;
+        let at_same_site = from.key.sites.iter().filter_map(|site| self.by_site.get(site));
+        places.extend(at_same_site.filter(|others| others.len() <= SHORTLIST).flatten());
+        places.extend(from.key.fallbacks.iter().filter_map(|path| self.by_path.get(path)));
+        places.sort_unstable();
+        places.dedup();
+        places
     }
 }
 

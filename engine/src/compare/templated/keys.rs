@@ -12,7 +12,8 @@ use crate::rules::{
 };
 
 impl<'a> Findings<'a> {
-    pub(super) fn keys(&mut self, renames: &[Rename]) {
+    /// The result says whether the search for moves was narrowed, and may have missed one.
+    pub(super) fn keys(&mut self, renames: &[Rename]) -> bool {
         let mut dropped = Vec::new();
         self.within(&Path::ROOT, &self.old.keys, &mut dropped);
         let moves = KeyMoves::new(self.old, self.new, &dropped);
@@ -20,6 +21,7 @@ impl<'a> Findings<'a> {
             self.departure(path, key, &moves, renames);
         }
         self.arrivals(&Path::ROOT, &self.new.keys);
+        moves.may_lack_some
     }
 
     /// Goes through the parts of a key that both versions read.
@@ -137,7 +139,7 @@ impl<'a> Findings<'a> {
     /// A key may live on in whatever the new version has and could not be followed.
     fn loss(&mut self, path: &Path, detail: Detail) {
         let may_read_it = |gap: &Gap| match gap {
-            Gap::Unparsed { .. } | Gap::TooIntricate => true,
+            Gap::Unparsed { .. } | Gap::TooIntricate { .. } => true,
             Gap::MissingTemplate(_) => !self.old.gaps.contains(gap),
             Gap::MissingPart { .. } => false,
         };

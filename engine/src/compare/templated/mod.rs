@@ -22,21 +22,22 @@ struct Findings<'a> {
     budget: Budget,
 }
 
+/// With them comes whether the search for moves was narrowed.
 pub fn changes<'a>(
     old: &'a Templated,
     new: &'a Templated,
     renames: &[Rename],
     options: &Options,
     budget: &Budget,
-) -> Vec<Placed<'a>> {
+) -> (Vec<Placed<'a>>, bool) {
     let mut findings = Findings { old, new, changes: Vec::new(), budget: budget.clone() };
-    findings.keys(renames);
+    let is_narrowed = findings.keys(renames);
     findings.schemas(options);
     findings.guards();
     findings.gaps();
     findings.platforms(options.platform);
     findings.workloads();
-    findings.into_placed()
+    (findings.into_placed(), is_narrowed)
 }
 
 /// What is wrong with one version.
@@ -69,7 +70,7 @@ impl<'a> Findings<'a> {
                 let is_read_by_other =
                     |place: &Path| other.keys.matching(place).iter().any(|key| key.is_read());
                 let place = match gap {
-                    Gap::Unparsed { .. } | Gap::TooIntricate => &Path::ROOT,
+                    Gap::Unparsed { .. } | Gap::TooIntricate { .. } => &Path::ROOT,
                     // The same version of a dependency reads the same keys.
                     Gap::MissingPart { place, .. }
                         if !other.gaps.contains(gap) && is_read_by_other(place) =>

@@ -80,7 +80,7 @@ impl<'c> Release<'c> {
                 continue;
             };
             if self.parts.len() == MAX_PARTS {
-                self.gaps.push(Gap::TooIntricate);
+                self.gaps.push(Gap::TooIntricate { limit: MAX_PARTS, of: "subcharts" });
                 break;
             }
             let mut own = self.add(Part {

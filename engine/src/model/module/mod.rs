@@ -100,6 +100,9 @@ pub trait Code: Send + Sync {
     /// What its variables refuse: values that do not convert, nulls, and what fails a validation.
     fn refusals(&self, arguments: &Arguments, budget: &Budget) -> Vec<Refusal>;
 
+    /// The same for some variables alone.
+    fn refusals_of(&self, variables: &[&Name], arguments: &Arguments, budget: &Budget) -> Vec<Refusal>;
+
     /// The instances of its resources, and of its calls of unseen modules.
     fn objects(&self, arguments: &Arguments, budget: &Budget) -> Vec<Object>;
 }

@@ -43,7 +43,7 @@ pub enum Gap {
     Unparsed { file: String, line: u32, cause: &'static str },
     MissingPart { place: Path, name: Name, version: Name },
     MissingTemplate(Name),
-    TooIntricate,
+    TooIntricate { limit: usize, of: &'static str },
 }
 
 /// An object that runs pods, known by the file of its template.

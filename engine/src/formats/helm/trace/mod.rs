@@ -161,14 +161,17 @@ impl Tracer<'_> {
     /// Says whether the work may go on.
     fn spend(&mut self, steps: usize) -> bool {
         self.steps += steps;
-        let is_within = self.steps < MAX_STEPS
-            && self.depth < MAX_DEPTH
-            && self.keys.len() < MAX_KEYS
-            && self.records.len() < MAX_RECORDS;
-        if !is_within {
-            self.gap(Gap::TooIntricate);
-        }
-        is_within
+        let counts = [
+            (self.steps, MAX_STEPS, "steps"),
+            (self.depth, MAX_DEPTH, "nested blocks and calls"),
+            (self.keys.len(), MAX_KEYS, "keys"),
+            (self.records.len(), MAX_RECORDS, "lists and maps"),
+        ];
+        let Some((_, limit, of)) = counts.into_iter().find(|(count, limit, _)| count >= limit) else {
+            return true;
+        };
+        self.gap(Gap::TooIntricate { limit, of });
+        false
     }
 
     fn gap(&mut self, gap: Gap) {

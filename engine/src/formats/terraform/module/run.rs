@@ -17,24 +17,30 @@ const MAX_OBJECTS: usize = 20_000;
 /// What the names in one instance of a module stand for. Whatever a provider or a child gives is unknown.
 pub struct Frame<'f> {
     part: &'f Part,
-    variables: BTreeMap<Name, Value>,
+    arguments: BTreeMap<Name, Value>,
+    variables: RefCell<BTreeMap<Name, Value>>,
     locals: RefCell<BTreeMap<Name, Value>>,
     meter: &'f Meter,
 }
 
 impl<'f> Frame<'f> {
-    /// A variable that refuses its argument is unknown.
-    pub fn new(part: &'f Part, arguments: &BTreeMap<Name, Value>, meter: &'f Meter) -> Self {
-        let variables = part.variables.iter().map(|(name, variable)| {
-            let value = variable.take(arguments.get(name), meter);
-            (name.clone(), value.unwrap_or_else(|_| Value::Unknown(variable.of.clone())))
-        });
-        Self { part, variables: variables.collect(), locals: RefCell::default(), meter }
+    pub fn new(part: &'f Part, arguments: BTreeMap<Name, Value>, meter: &'f Meter) -> Self {
+        Self { part, arguments, variables: RefCell::default(), locals: RefCell::default(), meter }
     }
 
     /// One that stands for every call.
     pub fn of_any_call(part: &'f Part, meter: &'f Meter) -> Self {
-        Self::new(part, &part.variables.keys().map(|name| (name.clone(), Value::UNKNOWN)).collect(), meter)
+        Self::new(part, part.variables.keys().map(|name| (name.clone(), Value::UNKNOWN)).collect(), meter)
+    }
+
+    /// One that refuses its argument is unknown.
+    fn variable(&self, name: &str) -> Option<Value> {
+        let (name, variable) = self.part.variables.get_key_value(name)?;
+        let take = || {
+            let value = variable.take(self.arguments.get(name), self.meter);
+            value.unwrap_or_else(|_| Value::Unknown(variable.of.clone()))
+        };
+        Some(self.variables.borrow_mut().entry(name.clone()).or_insert_with(take).clone())
     }
 
     fn local(&self, name: &str) -> Option<Value> {
@@ -111,7 +117,7 @@ fn named_keys(collection: &Value, most: usize) -> Option<Keys> {
 impl Scope for Frame<'_> {
     fn resolve(&self, names: &[&str]) -> Option<(Value, usize)> {
         let value = match names {
-            ["var", name, ..] => self.variables.get(*name).cloned(),
+            ["var", name, ..] => self.variable(name),
             ["local", name, ..] => self.local(name),
             _ => None,
         };
@@ -121,10 +127,15 @@ impl Scope for Frame<'_> {
 
 impl Code for Parts {
     fn refusals(&self, arguments: &Arguments, budget: &Budget) -> Vec<Refusal> {
-        let (meter, arguments) = (&Meter::new(budget), values(arguments));
-        let frame = Frame::new(self.root(), &arguments, meter);
-        let mut refusals = Vec::new();
-        for (name, variable) in &self.root().variables {
+        self.refusals_of(&Vec::from_iter(self.root().variables.keys()), arguments, budget)
+    }
+
+    fn refusals_of(&self, variables: &[&Name], arguments: &Arguments, budget: &Budget) -> Vec<Refusal> {
+        let meter = &Meter::new(budget);
+        let frame = Frame::new(self.root(), values(arguments), meter);
+        let (arguments, mut refusals) = (&frame.arguments, Vec::new());
+        for (name, variable) in variables.iter().filter_map(|&name| self.root().variables.get_key_value(name))
+        {
             let place = || Path::ROOT.field(name);
             if variable.take(arguments.get(name), meter).is_err() {
                 let reason = match arguments.get(name) {
@@ -149,7 +160,7 @@ impl Code for Parts {
 
     fn objects(&self, arguments: &Arguments, budget: &Budget) -> Vec<Object> {
         let mut run = Run { parts: self, meter: &Meter::new(budget), objects: Vec::new(), visited: 0 };
-        run.module(0, &values(arguments), &Object { address: Address::default(), is_certain: true });
+        run.module(0, values(arguments), &Object { address: Address::default(), is_certain: true });
         run.objects
     }
 }
@@ -163,7 +174,7 @@ struct Run<'r> {
 
 impl Run<'_> {
     /// The reader has made sure that calls neither go round in a circle nor nest without end.
-    fn module(&mut self, index: usize, arguments: &BTreeMap<Name, Value>, call: &Object) {
+    fn module(&mut self, index: usize, arguments: BTreeMap<Name, Value>, call: &Object) {
         let part = &self.parts.0[index];
         let frame = Frame::new(part, arguments, self.meter);
         for (name, block) in &part.blocks {
@@ -183,7 +194,7 @@ impl Run<'_> {
                             arguments.values().map(value).map(|value| value.unwrap_or(Value::UNKNOWN));
                         arguments.keys().cloned().zip(values).collect()
                     });
-                self.module(*child, &passed, &object);
+                self.module(*child, passed, &object);
             }
         }
     }
