@@ -49,10 +49,5 @@ def load() -> None:
             return statuses
 
         clients = pool.map(client, range(CLIENTS))
-        peaks = [0] * MINUTES
-        while (left := end - time.monotonic()) > 0:
-            minute = MINUTES - 1 - int(left // 60)
-            peaks[minute] = max(peaks[minute], server.resident_bytes())
-            time.sleep(1)
         statuses = ", ".join(f"{count} × {status}" for status, count in sorted(sum(clients, Counter()).items()))
-        row("mixed load", statuses, "", "MB at each minute's peak: " + ", ".join(f"{peak / MB:.0f}" for peak in peaks))
+        row("mixed load", statuses, "", f"a peak of {server.peak_bytes() / MB:.0f} MB")

@@ -51,6 +51,9 @@ pub struct Serve {
 impl Serve {
     pub async fn run(self, limits: Limits) -> Result<()> {
         self.start_log();
+        // Huge pages make a short command quicker, but would keep a server's freed memory resident.
+        #[cfg(target_os = "linux")]
+        let _ = nix::sys::prctl::set_thp_disable(true);
         let (stopping, webhooks) = (stop_signal()?, self.webhooks.read()?);
         let addresses: Vec<SocketAddr> =
             tokio::net::lookup_host(&self.listen).await.with_context(|| self.cannot_listen())?.collect();

@@ -134,6 +134,9 @@ impl Registry {
         subject: &Subject,
         is_concerned: impl Fn(&Version) -> bool,
     ) -> Result<Vec<Consumer>> {
+        if !self.store.has_consumers(subject.name()).await? {
+            return Ok(Vec::new());
+        }
         let search = UsageSearch { subject: Some(subject.name()), ..Default::default() };
         let consumers = self.uses_within(&search, &[]).await?.into_iter().map(|used| used.consumer);
         let version = |consumer: &Consumer| subject.scheme().parse(&consumer.version);

@@ -74,7 +74,7 @@ pub struct Settings {
     /// The memory to stay within. It sizes the caches, and decides how much heavy work runs at once
     #[arg(long, env = "SCHEMAGATE_MEMORY_MIB", value_name = "MIB", default_value_t = 512)]
     memory_mib: u32,
-    /// Memory for parsed schemas, as much again for reports, and as much for what consumers use [default: an eighth of --memory-mib]
+    /// Memory for parsed schemas, as much again for reports, and as much for what consumers use [default: a twelfth of --memory-mib]
     #[arg(long, env = "SCHEMAGATE_CACHE_MIB", value_name = "MIB")]
     cache_mib: Option<u32>,
 }
@@ -110,7 +110,7 @@ impl Registry {
     /// The operator's registry, which may do anything.
     pub async fn open(store: Store, settings: Settings, limits: Limits) -> Result<Self> {
         store.forget_steps_of_others(schemagate_engine::ENGINE_BUILD).await?;
-        let caches = Caches::new(u64::from(settings.cache_mib.unwrap_or(settings.memory_mib / 8)) << 20);
+        let caches = Caches::new(u64::from(settings.cache_mib.unwrap_or(settings.memory_mib / 12)) << 20);
         let workers = Workers::new(settings.max_queue.into(), settings.memory_mib / 2, limits);
         Ok(Self {
             shared: Arc::new(Shared {

@@ -41,6 +41,8 @@ pub struct Store {
     /// Nearly every request reads these two.
     credentials: SharedReads<Option<Digest>, Credentials>,
     subjects: SharedReads<String, Option<SubjectRow>>,
+    /// Every comparison asks whether its subject has consumers.
+    are_used: SharedReads<String, bool>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -74,7 +76,12 @@ impl Store {
         migrate_to(storage_version(), &mut connection).await?;
         let pool = Pool::new(&options, &mut connection).await?;
         connection.close().await?;
-        Ok(Self { pool, credentials: SharedReads::new(), subjects: SharedReads::new() })
+        Ok(Self {
+            pool,
+            credentials: SharedReads::new(),
+            subjects: SharedReads::new(),
+            are_used: SharedReads::new(),
+        })
     }
 
     pub async fn close(&self) {

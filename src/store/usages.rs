@@ -43,6 +43,13 @@ pub struct UsageSearch<'s> {
 }
 
 impl Store {
+    pub async fn has_consumers(&self, subject: &str) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT FROM usages WHERE subject = $1)").bind(subject);
+        self.are_used
+            .get(&subject.to_owned(), async { query.fetch_one(&mut *self.pool.reader().await?).await })
+            .await
+    }
+
     /// In the order of `after`. If namespaces and names are given, both the subject and the consumer are `within` them.
     pub async fn usages(&self, search: &UsageSearch<'_>, within: &[String]) -> Result<Vec<UsageRow>> {
         let [subject, consumer, version] = search.after;

@@ -82,7 +82,8 @@ impl Survey {
                 };
                 fetcher.remote.run(move |budget| Reliance::footprint(&reliances, &schema, budget)).await
             };
-            let footprint = survey.go_past(record.await.context("any part of it counts as used"));
+            let footprint =
+                survey.go_past(record.await.with_context(|| format!("all of {subject} counts as used")));
             let footprint = footprint.unwrap_or(Footprint { entities: Vec::new(), is_incomplete: true });
             survey.dependencies.push(UsedVersion { subject, version, footprint });
         }
