@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import inputs
@@ -34,6 +35,7 @@ def terraform() -> None:
     with Upstreams() as upstreams:
         upstreams.provider("hashicorp/aws", {"5.100.0": pair[0], "6.0.0": pair[1]})
         by_name = upstreams.schemagate("diff", "hashicorp/aws@5.100.0", "hashicorp/aws@6.0.0", "--no-provider-source")
+        subprocess.run(by_name, capture_output=True, check=False)
         beside("the same by name, from the cache", command(*by_name, runs=31), "the same", baseline.seconds)
 
     write(WORK / "module/main.tf", FIVE_RESOURCES)
