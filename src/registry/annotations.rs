@@ -53,7 +53,7 @@ impl Registry {
         let action = if new.is_some() { "annotate" } else { "remove-annotations" };
         lock.commit(&self.did(action, serde_json::json!({"version": version.label, "source": source})))
             .await?;
-        self.prepare_steps(reference.clone());
+        self.prepare_steps_later(reference.clone());
         Ok(())
     }
 

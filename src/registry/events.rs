@@ -88,6 +88,7 @@ impl Registry {
             let Some(version) = subject.versions().iter().find(|version| version.id == *version_id) else {
                 continue;
             };
+            self.prepare_steps(&subject, version).await;
             let release = serde_json::to_string(&self.announcement(&subject, version).await?);
             self.store.announce(name, version.id, &release.map_err(Error::internal)?).await?;
         }

@@ -67,10 +67,12 @@ impl Registry {
             .filter_map(|(subject, pair)| Some(steps::key(subject, (*pair)?)))
             .collect();
         let rows = self.store.steps(&keys, Wanted::Of(&[])).await?;
+        // Otherwise each view of the list would queue the same work again.
+        let is_idle = self.background.try_lock().is_ok();
         let change = |(subject, pair): (&Subject, Option<Pair>)| {
             let (pair, row) = (pair?, rows.get(&steps::key(subject, pair?)));
-            if row.is_none() {
-                self.prepare_steps(format!("{}@{}", subject.name(), pair.1.label).parse().ok()?);
+            if row.is_none() && is_idle {
+                self.prepare_steps_later(format!("{}@{}", subject.name(), pair.1.label).parse().ok()?);
             }
             Some(ReleaseChange::new(subject, pair, &steps::read(row?).ok()?))
         };

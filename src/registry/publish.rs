@@ -104,7 +104,6 @@ impl Registry {
         let info = subject.version_info(&version);
         lock.commit(&self.did("publish", json!({"version": info.version, "digest": info.digest}))).await?;
         self.caches.schemas.insert(subject.content(&version), upload.schema);
-        self.prepare_steps(reference.clone());
         self.published.notify_one();
         Ok(Publication::Created(info))
     }

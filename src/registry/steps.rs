@@ -92,21 +92,24 @@ impl Registry {
         Ok(self.store.add_step(&step).await?)
     }
 
-    /// Works out the steps into and out of a version, one version at a time, so that history need not wait for them.
-    pub fn prepare_steps(&self, reference: Reference) {
+    /// Works out the steps into and out of a version, so that history need not wait for them.
+    pub(super) async fn prepare_steps(&self, subject: &Subject, version: &VersionRow) {
+        let pairs = subject.versions().iter().filter_map(|new| Some((subject.predecessor(new)?, new)));
+        let pairs: Vec<Pair> =
+            pairs.filter(|(old, new)| old.id == version.id || new.id == version.id).collect();
+        if let Err(error) = self.step_reports(subject, &pairs, Wanted::Of(&[])).await {
+            tracing::debug!("the steps of {}@{} are left for later: {error}", subject.name(), version.label);
+        }
+    }
+
+    /// The same in the background. A new version needs no call, since it gets them when it is announced.
+    pub fn prepare_steps_later(&self, reference: Reference) {
         let registry = self.clone();
         tokio::spawn(async move {
             let _turn = registry.background.lock().await;
-            let prepare = async {
-                let (subject, version) = registry.resolve(&reference).await?;
-                let pairs =
-                    subject.versions().iter().filter_map(|new| Some((subject.predecessor(new)?, new)));
-                let pairs: Vec<Pair> =
-                    pairs.filter(|(old, new)| old.id == version.id || new.id == version.id).collect();
-                registry.step_reports(&subject, &pairs, Wanted::Of(&[])).await
-            };
-            if let Err(error) = prepare.await {
-                tracing::debug!("the steps of {reference} are left for later: {error}");
+            if let Ok((subject, version)) = registry.resolve(&reference).await {
+                // Boxed, so that a task that waits for its turn is small.
+                Box::pin(registry.prepare_steps(&subject, &version)).await;
             }
         });
     }

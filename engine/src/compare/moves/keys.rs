@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::clear_winner;
 use super::shortlist::Shortlist;
 use super::words::{Words, likeness};
-use crate::model::templated::{Attention, Key, Templated};
+use crate::model::templated::{Attention, Key, Layout, Templated};
 use crate::model::{Confidence, Evidence, Path};
 
 /// Past this many pairs, each key is held only against a shortlist.
@@ -30,6 +30,7 @@ pub struct KeyTarget {
 struct End<'a> {
     path: Path,
     key: &'a Key,
+    layout: Option<Layout>,
     /// Those of its own name, of the names above it, and of both.
     words: Words,
     parents: Words,
@@ -62,9 +63,10 @@ impl<'a> KeyMoves<'a> {
             return moves;
         }
         let all = dropped.iter().flat_map(|(path, key)| subtree(path, key));
-        let sources: Vec<End> = all.filter(|(_, key)| is_leaf(key)).map(End::new).collect();
+        let sources: Vec<End> =
+            all.filter(|(_, key)| is_leaf(key)).map(|found| End::new(found, old)).collect();
         let candidates: Vec<End> =
-            subtree(&Path::ROOT, &new.keys).into_iter().skip(1).map(End::new).collect();
+            subtree(&Path::ROOT, &new.keys).into_iter().skip(1).map(|found| End::new(found, new)).collect();
         let index = (sources.len() * candidates.len() > MAX_PAIRS).then(|| Index::new(&candidates));
         let are_new: Vec<bool> = candidates.iter().map(|to| moves.is_new(&to.path)).collect();
         let mut claims: HashMap<Path, Vec<(f32, &End, KeyTarget)>> = HashMap::default();
@@ -161,8 +163,7 @@ impl<'a> KeyMoves<'a> {
         if shared == 0 && !is_related {
             return None;
         }
-        let layouts = self.old.layout_at(&from.path).zip(self.new.layout_at(&to.path));
-        if layouts.is_some_and(|(old, new)| old != new) {
+        if from.layout.zip(to.layout).is_some_and(|(old, new)| old != new) {
             return None;
         }
         let none = Words::default();
@@ -236,10 +237,10 @@ impl<'e> Index<'e> {
 }
 
 impl<'a> End<'a> {
-    fn new((path, key): (Path, &'a Key)) -> Self {
+    fn new((path, key): (Path, &'a Key), version: &Templated) -> Self {
         let mut names = path.names();
         let (words, parents) = (Words::of(names.pop()), Words::of(names));
-        Self { all_words: parents.and(&words), words, parents, path, key }
+        Self { all_words: parents.and(&words), words, parents, layout: version.layout_at(&path), path, key }
     }
 }
 
